@@ -1,0 +1,65 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+func (p *Plan) warnAboutRanges(key keyspace.Key, diff rangeDiff, now CollectionState) {
+	var moving, freed, mistyped []string
+	for _, r := range diff.add {
+		if now.holdsDocuments(r.Range) && now.misplaced(r) {
+			moving = append(moving, describeRange(key, r))
+		}
+		if problem := typeMismatch(key, r.Range, now.Contents.KeyTypes); problem != "" {
+			mistyped = append(mistyped, describeRange(key, r)+" "+problem)
+		}
+	}
+	for _, stored := range diff.remove {
+		if now.Sharding != nil && now.holdsDocuments(stored.Range) && !covered(stored.Range, diff.result) {
+			freed = append(freed, describeRange(stored.Fields, stored.ZoneRange))
+		}
+	}
+	name := now.Namespace.String()
+	if len(moving) > 0 {
+		p.Warn("Data will move to its zones in "+name,
+			"The balancer moves the documents of %s, at most the whole collection (%s).", list(moving), now.Contents.Size)
+	}
+	if len(freed) > 0 {
+		p.Warn("Documents may leave their zone in "+name,
+			"No range will govern some or all of %s, so the balancer may move those documents to any shard.", list(freed))
+	}
+	if len(mistyped) > 0 {
+		p.Warn("A zone range matches nothing in "+name,
+			`Values of different types never compare as equal or between: %s. Give bounds the documents' type, such as { "$date" = "2026-01-01T00:00:00Z" } for a date.`, list(mistyped))
+	}
+}
+
+// covered reports whether the sorted ranges leave no part of r out.
+func covered(r keyspace.Range, ranges []keyspace.ZoneRange) bool {
+	reached := r.Min
+	for _, next := range keyspace.Overlapping(ranges, r) {
+		if next.Min.CompareMeaning(reached) > 0 {
+			return false
+		}
+		reached = next.Max
+	}
+	return reached.CompareMeaning(r.Max) >= 0
+}
+
+// typeMismatch words a bound whose type none of the sampled documents has.
+func typeMismatch(key keyspace.Key, r keyspace.Range, seen [][]bson.Type) string {
+	for i, types := range seen {
+		for _, value := range []bson.RawValue{r.Min[i], r.Max[i]} {
+			matches := func(t bson.Type) bool { return keyspace.Comparable(t, value.Type) }
+			if len(types) > 0 && !key[i].Hashed && !keyspace.IsExtreme(value) && !slices.ContainsFunc(types, matches) {
+				return fmt.Sprintf("bounds %s with the type %s, where documents hold the type %s", key[i].Name, value.Type, types[0])
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// Topology reads the shards and their zones.
+func (c *Client) Topology(ctx context.Context) (change.Topology, error) {
+	return findConfig[change.Shard](ctx, c, "shards", nil, sortBy("_id"))
+}
+
+// Zone reads a zone's shards and the collections that use it.
+func (c *Client) Zone(ctx context.Context, name string) (change.ZoneState, error) {
+	topology, err := c.Topology(ctx)
+	if err != nil {
+		return change.ZoneState{}, err
+	}
+	users, err := ask[struct{ Values []string }](ctx, c, "config", bson.D{
+		{Key: "distinct", Value: "tags"}, {Key: "key", Value: "ns"}, {Key: "query", Value: doc("tag", name)},
+	})
+	for i, stored := range users.Values {
+		users.Values[i] = keyspace.UserNamespace(stored).String()
+	}
+	return change.ZoneState{Topology: topology, UsedBy: users.Values}, err
+}
+
+// collectionEntry is an entry of config.collections.
+type collectionEntry struct {
+	ID           string                 `bson:"_id"`
+	UUID         bson.Binary            `bson:"uuid"`
+	Key          bson.Raw               `bson:"key"`
+	Unique       bool                   `bson:"unique"`
+	NoBalance    bool                   `bson:"noBalance"`
+	Unsplittable bool                   `bson:"unsplittable"`
+	AutoMerge    *bool                  `bson:"enableAutoMerge"`
+	ChunkSize    int64                  `bson:"maxChunkSizeBytes"`
+	TimeSeries   *keyspace.TimeSeries   `bson:"timeseriesFields"`
+	Resharding   struct{ State string } `bson:"reshardingFields"`
+}
+
+func (e collectionEntry) state() change.CollectionState {
+	state := change.CollectionState{Namespace: keyspace.UserNamespace(e.ID), TimeSeries: e.TimeSeries}
+	// From 8.0 the catalog also tracks unsharded collections that were moved.
+	if !e.Unsplittable {
+		key, _ := keyspace.KeyFromBSON(e.Key)
+		state.Sharding = &change.Sharding{
+			UUID:           e.UUID,
+			Key:            e.TimeSeries.UserKey(key),
+			Unique:         e.Unique,
+			Paused:         e.NoBalance,
+			AutoMergeOff:   e.AutoMerge != nil && !*e.AutoMerge,
+			ChunkSizeBytes: e.ChunkSize,
+			Resharding:     e.Resharding.State,
+		}
+	}
+	return state
+}
+
+// eitherName matches a collection, whether or not it is a time series.
+func eitherName(field string, namespace keyspace.Namespace) bson.D {
+	return doc(field, doc("$in", []string{namespace.String(), namespace.Buckets().String()}))
+}
+
+// Part fills in one part of a collection's state.
+type Part func(context.Context, *Client, *change.CollectionState) error
+
+// Collection reads how a collection is sharded, then each part in turn.
+func (c *Client) Collection(ctx context.Context, namespace keyspace.Namespace, parts ...Part) (change.CollectionState, error) {
+	state := change.CollectionState{Namespace: namespace}
+	entries, err := findConfig[collectionEntry](ctx, c, "collections", eitherName("_id", namespace))
+	if err != nil {
+		return state, err
+	}
+	if len(entries) > 0 {
+		state = entries[0].state()
+	}
+	for _, part := range parts {
+		if err := part(ctx, c, &state); err != nil {
+			return state, err
+		}
+	}
+	return state, nil
+}
+
+// When reads parts only if the state so far calls for them.
+func When(needed func(change.CollectionState) bool, parts ...Part) Part {
+	return func(ctx context.Context, c *Client, state *change.CollectionState) error {
+		if !needed(*state) {
+			return nil
+		}
+		for _, part := range parts {
+			if err := part(ctx, c, state); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Shards is the part that reads the topology.
+func Shards(ctx context.Context, c *Client, state *change.CollectionState) (err error) {
+	state.Topology, err = c.Topology(ctx)
+	return err
+}
+
+// ZoneRanges is the part that reads the zone ranges.
+func ZoneRanges(ctx context.Context, c *Client, state *change.CollectionState) error {
+	type tag struct {
+		NS, Tag  string
+		Min, Max bson.Raw
+	}
+	tags, err := findConfig[tag](ctx, c, "tags", eitherName("ns", state.Namespace))
+	state.Ranges = make([]change.StoredRange, len(tags))
+	for i, tag := range tags {
+		fields, _ := keyspace.KeyFromBSON(tag.Min)
+		state.Ranges[i] = change.StoredRange{
+			ZoneRange: keyspace.ZoneRange{Range: rangeOf(tag.Min, tag.Max), Zone: tag.Tag},
+			Namespace: tag.NS,
+			Fields:    fields.Ranged(),
+		}
+	}
+	slices.SortFunc(state.Ranges, func(a, b change.StoredRange) int { return a.CompareMeaning(b.Range) })
+	return err
+}
+
+// Chunks is the part that reads the chunks of a sharded collection.
+func Chunks(ctx context.Context, c *Client, state *change.CollectionState) error {
+	if state.Sharding == nil {
+		return nil
+	}
+	type chunk struct {
+		Min, Max bson.Raw
+		Shard    string
+	}
+	// A snapshot, so that a split or merge during the read leaves no gap or overlap.
+	chunks, err := askAll[chunk](ctx, c, "config", bson.D{
+		{Key: "find", Value: "chunks"},
+		{Key: "filter", Value: doc("uuid", state.Sharding.UUID)},
+		{Key: "projection", Value: bson.D{{Key: "_id", Value: 0}, {Key: "min", Value: 1}, {Key: "max", Value: 1}, {Key: "shard", Value: 1}}},
+		sortBy("min"),
+		{Key: "batchSize", Value: oneBatch},
+		{Key: "readConcern", Value: doc("level", "snapshot")},
+	})
+	state.Chunks = make([]change.Chunk, len(chunks))
+	for i, chunk := range chunks {
+		state.Chunks[i] = change.Chunk{Range: rangeOf(chunk.Min, chunk.Max), Shard: chunk.Shard}
+	}
+	return err
+}
+
+func rangeOf(low, high bson.Raw) keyspace.Range {
+	return keyspace.Range{Min: keyspace.BoundFromBSON(low), Max: keyspace.BoundFromBSON(high)}
+}

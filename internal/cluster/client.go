@@ -1,0 +1,77 @@
+// Package cluster is the provider's only contact with MongoDB: it connects,
+// observes what a cluster holds, and runs the steps that package change plans.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+)
+
+// Client serves one Terraform run. It connects when it is first used.
+type Client struct {
+	settings Settings
+	turns    turns
+
+	opening sync.Once
+	driver  *mongo.Client
+	server  serverInfo
+	openErr error
+}
+
+type serverInfo struct {
+	Msg     string  `bson:"msg"`
+	SetName string  `bson:"setName"`
+	Version Version `bson:"-"`
+}
+
+// New makes a client without connecting.
+func New(settings Settings) *Client { return &Client{settings: settings} }
+
+// open connects once. A failure is kept, so that many resources do not each wait for it.
+func (c *Client) open(ctx context.Context) (*mongo.Client, error) {
+	c.opening.Do(func() { c.openErr = c.connect(ctx) })
+	return c.driver, c.openErr
+}
+
+func (c *Client) connect(ctx context.Context) error {
+	clientOptions, err := c.settings.clientOptions()
+	if err != nil {
+		return err
+	}
+	if c.driver, err = mongo.Connect(clientOptions); err != nil {
+		return fmt.Errorf("the provider's uri cannot be used: %w", err)
+	}
+	ctx, cancel := Within(ctx, readLimit)
+	defer cancel()
+	admin := c.driver.Database("admin")
+	var build struct {
+		Version []int `bson:"versionArray"`
+	}
+	if err = admin.RunCommand(ctx, command("hello")).Decode(&c.server); err == nil {
+		err = admin.RunCommand(ctx, command("buildInfo")).Decode(&build)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot reach or log in to the cluster; check the provider's uri and credentials: %w", err)
+	}
+	c.server.Version = versionOf(build.Version)
+	return c.server.Version.require(Sharding)
+}
+
+// router is the connection, provided that it is to mongos.
+func (c *Client) router(ctx context.Context) (*mongo.Client, error) {
+	driver, err := c.open(ctx)
+	if err == nil && c.server.Msg != "isdbgrid" {
+		return nil, errors.New("mongos is needed: the provider's uri leads to a mongod, such as a replica set or one shard. Point it at the cluster's mongos routers")
+	}
+	return driver, err
+}
+
+// command starts a command that takes no argument of its own.
+func command(name string, options ...bson.E) bson.D {
+	return append(bson.D{{Key: name, Value: 1}}, options...)
+}

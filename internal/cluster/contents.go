@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+type collation struct{ Locale string }
+
+func (c *collation) isSet() bool { return c != nil && c.Locale != "simple" }
+
+// Contents is the part that reads the options, indexes and size.
+func Contents(ctx context.Context, c *Client, state *change.CollectionState) error {
+	if err := Options(ctx, c, state); err != nil || !state.Contents.Exists || state.Contents.View {
+		return err
+	}
+	if err := Indexes(ctx, c, state); err != nil {
+		return err
+	}
+	first, err := askAll[struct{}](ctx, c, state.Namespace.Database, bson.D{
+		{Key: "find", Value: state.Namespace.Collection}, {Key: "projection", Value: doc("_id", 1)}, {Key: "limit", Value: 1},
+	})
+	// Without the right to look, it is safest to assume that there are documents.
+	state.Contents.HasDocuments = len(first) > 0 || hasCode(err, codeUnauthorized)
+	if !state.Contents.HasDocuments {
+		return err
+	}
+	state.Contents.Size, err = c.size(ctx, state.Namespace)
+	return err
+}
+
+// Options is the part that reads what kind of collection it is.
+func Options(ctx context.Context, c *Client, state *change.CollectionState) error {
+	type listing struct {
+		Type    string
+		Options bson.Raw
+	}
+	found, err := askAll[listing](ctx, c, state.Namespace.Database,
+		command("listCollections", bson.E{Key: "filter", Value: doc("name", state.Namespace.Collection)}))
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	var options struct {
+		Capped     bool
+		Collation  *collation
+		TimeSeries *keyspace.TimeSeries
+	}
+	err = bson.Unmarshal(found[0].Options, &options)
+	state.TimeSeries = options.TimeSeries
+	state.Contents = change.Contents{
+		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Collated: options.Collation.isSet(), Options: found[0].Options,
+	}
+	return err
+}
+
+// Indexes is the part that reads the indexes, as one shard has them.
+func Indexes(ctx context.Context, c *Client, state *change.CollectionState) (err error) {
+	state.Contents.Indexes, err = c.indexes(ctx, state.Namespace)
+	return err
+}
+
+type indexSpec struct {
+	Name      string     `bson:"name"`
+	Key       bson.Raw   `bson:"key"`
+	Unique    bool       `bson:"unique"`
+	Sparse    bool       `bson:"sparse"`
+	Hidden    bool       `bson:"hidden"`
+	Filter    bson.Raw   `bson:"partialFilterExpression"`
+	Expiry    *int64     `bson:"expireAfterSeconds,truncate"`
+	Collation *collation `bson:"collation"`
+}
+
+func (s indexSpec) index() change.Index {
+	key, plain := keyspace.KeyFromBSON(s.Key)
+	return change.Index{
+		Name: s.Name, Key: key, Unique: s.Unique, Sparse: s.Sparse, Hidden: s.Hidden,
+		PartialFilter: s.Filter, ExpireAfterSeconds: s.Expiry, Collated: s.Collation.isSet(), Special: !plain,
+	}
+}
+
+func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]change.Index, error) {
+	specs, err := askAll[indexSpec](ctx, c, namespace.Database, doc("listIndexes", namespace.Collection))
+	if hasCode(err, codeNamespaceNotFound) {
+		return nil, nil
+	}
+	indexes := make([]change.Index, len(specs))
+	for i, spec := range specs {
+		indexes[i] = spec.index()
+	}
+	return indexes, err
+}
+
+// size is unknown, not an error, for a user who may not see it.
+func (c *Client) size(ctx context.Context, namespace keyspace.Namespace) (change.Size, error) {
+	type shardStats struct {
+		StorageStats struct {
+			Count          int64 `bson:"count"`
+			Size           int64 `bson:"size"`
+			TotalIndexSize int64 `bson:"totalIndexSize"`
+			TimeSeries     struct {
+				BucketCount int64 `bson:"bucketCount"`
+			} `bson:"timeseries"`
+		} `bson:"storageStats"`
+	}
+	shards, err := aggregate[shardStats](ctx, c, namespace, doc("$collStats", doc("storageStats", bson.D{})))
+	if hasCode(err, codeUnauthorized) {
+		return change.Size{}, nil
+	}
+	var size change.Size
+	for _, shard := range shards {
+		stats := shard.StorageStats
+		size.Documents += max(stats.Count, stats.TimeSeries.BucketCount)
+		size.Bytes += stats.Size
+		size.IndexBytes += stats.TotalIndexSize
+	}
+	return size, err
+}
+
+// KeyTypes is the part that notes the types of key's fields in a few documents.
+func KeyTypes(key keyspace.Key) Part {
+	const documents = 200
+	return func(ctx context.Context, c *Client, state *change.CollectionState) error {
+		if !state.Contents.HasDocuments {
+			return nil
+		}
+		projection := doc("_id", 0)
+		for i, field := range key {
+			projection = append(projection, bson.E{Key: strconv.Itoa(i), Value: doc("$ifNull", bson.A{"$" + field.Name, nil})})
+		}
+		rows, err := aggregate[bson.Raw](ctx, c, state.Namespace, doc("$limit", documents), doc("$project", projection))
+		if hasCode(err, codeUnauthorized) {
+			return nil
+		}
+		types := make([][]bson.Type, len(key))
+		for _, row := range rows {
+			for i, value := range keyspace.BoundFromBSON(row) {
+				if !slices.Contains(types[i], value.Type) {
+					types[i] = append(types[i], value.Type)
+				}
+			}
+		}
+		state.Contents.KeyTypes = types
+		return err
+	}
+}

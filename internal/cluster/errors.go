@@ -1,0 +1,62 @@
+package cluster
+
+import (
+	"errors"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
+)
+
+const (
+	codeUnauthorized      = 13
+	codeNamespaceNotFound = 26
+)
+
+// conflictCodes mean that another operation is in the way, for as long as it takes.
+var conflictCodes = []int{
+	24,    // LockTimeout
+	46,    // LockBusy
+	117,   // ConflictingOperationInProgress
+	338,   // ReshardCollectionInProgress
+	12586, // BackgroundOperationInProgressForDatabase
+	12587, // BackgroundOperationInProgressForNamespace
+}
+
+// upsetCodes mean an election, a lost connection or stale routing, which soon pass.
+var upsetCodes = []int{
+	6,     // HostUnreachable
+	7,     // HostNotFound
+	43,    // CursorNotFound
+	63,    // StaleShardVersion
+	64,    // WriteConcernFailed
+	89,    // NetworkTimeout
+	91,    // ShutdownInProgress
+	112,   // WriteConflict
+	133,   // FailedToSatisfyReadPreference
+	134,   // ReadConcernMajorityNotAvailableYet
+	150,   // StaleEpoch
+	189,   // PrimarySteppedDown
+	202,   // NetworkInterfaceExceededTimeLimit
+	249,   // StaleDbVersion
+	262,   // ExceededTimeLimit
+	9001,  // SocketException
+	10107, // NotWritablePrimary
+	11600, // InterruptedAtShutdown
+	11602, // InterruptedDueToReplStateChange
+	13388, // StaleConfig
+	13435, // NotPrimaryNoSecondaryOk
+	13436, // NotPrimaryOrSecondary
+}
+
+func hasCode(err error, codes ...int) bool {
+	server, ok := errors.AsType[mongo.ServerError](err)
+	return ok && slices.ContainsFunc(codes, server.HasErrorCode)
+}
+
+func isConflict(err error) bool { return hasCode(err, conflictCodes...) }
+
+func isUpset(err error) bool {
+	_, noServer := errors.AsType[topology.ServerSelectionError](err)
+	return noServer || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...)
+}

@@ -1,0 +1,58 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	// readLimit ends a read that the server never answers.
+	readLimit = 2 * time.Minute
+	// upsetLimit is several elections long.
+	upsetLimit = time.Minute
+	// missingLimit is how long a resource waits for a sibling that it does not refer to.
+	missingLimit = 10 * time.Second
+)
+
+// Within cancels ctx after limit. It sets no deadline, because the driver would
+// pass one on as maxTimeMS and the server would throw away a nearly built index.
+func Within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(limit, func() { cancel(fmt.Errorf("timed out after %s", limit)) })
+	return ctx, func() {
+		timer.Stop()
+		cancel(nil)
+	}
+}
+
+func newBackOff() *backoff.ExponentialBackOff {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 25 * time.Millisecond
+	pauses.MaxInterval = time.Second
+	return pauses
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-time.After(pause):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// persist repeats a read through elections and dropped connections.
+func persist[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := Within(ctx, readLimit)
+	defer cancel()
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := read(ctx)
+		if err != nil && !isUpset(err) && !isConflict(err) {
+			return result, backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(newBackOff()), backoff.WithMaxElapsedTime(upsetLimit))
+}

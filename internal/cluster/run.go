@@ -1,0 +1,130 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+)
+
+const (
+	// concurrency lets commands share the config server's journal flushes. More gains little.
+	concurrency      = 6
+	progressInterval = 5 * time.Second
+)
+
+type stepError struct {
+	step change.Step
+	err  error
+}
+
+func (e *stepError) Error() string {
+	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, e.err, e.step)
+}
+
+func (e *stepError) Unwrap() error { return e.err }
+
+func (e *stepError) isFor(step change.Step) bool {
+	return step.Reason == e.step.Reason && step.String() == e.step.String()
+}
+
+func (c *Client) run(ctx context.Context, stages []change.Stage) error {
+	for _, stage := range stages {
+		if err := c.runStage(ctx, stage.Steps); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runStage starts each step as soon as its shards are free. After a failure it
+// starts no more, and lets the running ones end.
+func (c *Client) runStage(ctx context.Context, steps []change.Step) error {
+	type outcome struct {
+		step change.Step
+		err  error
+	}
+	var (
+		queue    = slices.Clone(steps)
+		outcomes = make(chan outcome)
+		busy     = make(map[string]bool)
+		running  int
+		failure  error
+		reported = time.Now()
+	)
+	isFree := func(step change.Step) bool {
+		return !slices.ContainsFunc(step.Shards, func(shard string) bool { return busy[shard] })
+	}
+	occupy := func(step change.Step, taken bool) {
+		for _, shard := range step.Shards {
+			busy[shard] = taken
+		}
+	}
+	for running > 0 || failure == nil && len(queue) > 0 {
+		if next := slices.IndexFunc(queue, isFree); next >= 0 && failure == nil && running < concurrency {
+			step := queue[next]
+			queue = slices.Delete(queue, next, next+1)
+			occupy(step, true)
+			running++
+			go func() { outcomes <- outcome{step, c.send(ctx, step)} }()
+			continue
+		}
+		done := <-outcomes
+		occupy(done.step, false)
+		running--
+		if done.err != nil && failure == nil {
+			failure = &stepError{done.step, done.err}
+		}
+		if finished := len(steps) - len(queue) - running; finished == len(steps) || time.Since(reported) > progressInterval {
+			reported = time.Now()
+			tflog.Info(ctx, fmt.Sprintf("%s: %d of %d sent", done.step.Name(), finished, len(steps)))
+		}
+	}
+	return failure
+}
+
+func (c *Client) send(ctx context.Context, step change.Step) error {
+	router, err := c.router(ctx)
+	if err != nil {
+		return err
+	}
+	tflog.Debug(ctx, step.Reason+": "+step.String())
+	database := router.Database(step.Database)
+	switch step.Kind {
+	case change.AwaitRound:
+		return awaitRound(ctx, database, step)
+	case change.Resharding:
+		defer c.logResharding(ctx, step)()
+	case change.Plain:
+	}
+	return database.RunCommand(ctx, step.Command).Err()
+}
+
+type balancerStatus struct {
+	InRound bool  `bson:"inBalancerRound"`
+	Rounds  int64 `bson:"numBalancerRounds"`
+}
+
+func awaitRound(ctx context.Context, admin *mongo.Database, step change.Step) error {
+	var first *balancerStatus
+	for pauses := newBackOff(); ; {
+		var status balancerStatus
+		if err := admin.RunCommand(ctx, step.Command).Decode(&status); err != nil {
+			return err
+		}
+		if first == nil {
+			first = &status
+		}
+		if !status.InRound || status.Rounds != first.Rounds {
+			return nil
+		}
+		if err := sleep(ctx, pauses.NextBackOff()); err != nil {
+			return err
+		}
+	}
+}
