@@ -1,0 +1,138 @@
+// Package sandbox runs real MongoDB clusters and Terraform CLIs on loopback,
+// for the demo, the tests and the benchmarks.
+package sandbox
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/errgroup"
+)
+
+// Options describe a cluster. Its shards are named shard0, shard1 and so on.
+type Options struct {
+	// Shards are added to the cluster.
+	Shards int
+	// Spares are more replica sets, ready to be added.
+	Spares int
+	// Members is the size of every replica set. Zero means one.
+	Members int
+	// ConfigShard has the config servers hold data too, as the shard "config" (8.0+).
+	ConfigShard bool
+	// ShortTimers makes reshards and drains take seconds, not minutes.
+	ShortTimers bool
+}
+
+// Cluster is a running cluster.
+type Cluster struct {
+	Config *ReplicaSet
+	// Shards has the added shards, then the spares.
+	Shards []*ReplicaSet
+	Router *Process
+	// Client is connected to the router.
+	Client *mongo.Client
+
+	dir string
+}
+
+// Start runs a cluster whose files are in a new folder under parent.
+func Start(ctx context.Context, parent string, wanted Options) (*Cluster, error) {
+	// Any install happens here, before the servers start side by side.
+	if _, err := Server(ctx, "mongod"); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "cluster-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Config: &ReplicaSet{Name: "configs"}, dir: dir}
+	if err := c.start(ctx, wanted); err != nil {
+		c.kill() // The logs stay, since the error names them.
+		return nil, err
+	}
+	return c, nil
+}
+
+// URI reaches the router.
+func (c *Cluster) URI() string { return "mongodb://" + c.Router.Host }
+
+func (c *Cluster) start(ctx context.Context, wanted Options) error {
+	size := max(wanted.Members, 1)
+	group, starting := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := c.Config.start(starting, c.dir, size, "--configsvr"); err != nil {
+			return err
+		}
+		if wanted.ShortTimers {
+			if err := c.shortenTimers(starting); err != nil {
+				return err
+			}
+		}
+		return c.startRouter(starting)
+	})
+	for i := range wanted.Shards + wanted.Spares {
+		shard := &ReplicaSet{Name: "shard" + strconv.Itoa(i)}
+		c.Shards = append(c.Shards, shard)
+		group.Go(func() error { return shard.start(starting, c.dir, size, "--shardsvr") })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	var commands []bson.D
+	for _, shard := range c.Shards[:wanted.Shards] {
+		commands = append(commands, bson.D{{Key: "addShard", Value: shard.Seed()}, {Key: "name", Value: shard.Name}})
+	}
+	if wanted.ConfigShard {
+		commands = append(commands, bson.D{{Key: "transitionFromDedicatedConfigServer", Value: 1}})
+	}
+	for _, command := range commands {
+		if err := c.Client.Database("admin").RunCommand(ctx, command).Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) startRouter(ctx context.Context) (err error) {
+	if c.Router, err = newProcess(ctx, "mongos", filepath.Join(c.dir, "router"), "--configdb", c.Config.Seed()); err != nil {
+		return err
+	}
+	if err = c.Router.Start(ctx); err != nil {
+		return err
+	}
+	c.Client, err = mongo.Connect(options.Client().ApplyURI(c.URI()))
+	return err
+}
+
+// Stop ends every process and deletes the data.
+func (c *Cluster) Stop() error {
+	if c == nil {
+		return nil
+	}
+	c.kill()
+	return os.RemoveAll(c.dir)
+}
+
+func (c *Cluster) kill() {
+	disconnect(c.Client)
+	c.Router.Kill()
+	for _, shard := range c.Shards {
+		shard.stop()
+	}
+	c.Config.stop()
+}
+
+func disconnect(client *mongo.Client) {
+	if client != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = client.Disconnect(ctx) // Its server is about to be killed.
+	}
+}

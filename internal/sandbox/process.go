@@ -1,0 +1,100 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	loopback   = "127.0.0.1"
+	startLimit = 90 * time.Second
+)
+
+// Process is one mongod or mongos.
+type Process struct {
+	// Host is its address, as host:port.
+	Host string
+
+	path, log string
+	args      []string
+	command   *exec.Cmd
+	exited    chan struct{}
+}
+
+func newProcess(ctx context.Context, program, dir string, args ...string) (*Process, error) {
+	path, err := Server(ctx, program)
+	if err != nil {
+		return nil, err
+	}
+	port, log := freePort(ctx), filepath.Join(dir, program+".log")
+	args = append(args, "--bind_ip", loopback, "--port", port, "--nounixsocket", "--logpath", log, "--logappend",
+		"--setParameter", "diagnosticDataCollectionEnabled=false", "--setParameter", "enableTestCommands=1")
+	return &Process{Host: net.JoinHostPort(loopback, port), path: path, log: log, args: args}, os.MkdirAll(dir, 0o750)
+}
+
+var portsGiven sync.Map
+
+// freePort picks below the ephemeral range, where no outgoing connection can take it first.
+func freePort(ctx context.Context) string {
+	for {
+		port := strconv.Itoa(10000 + rand.IntN(17000))
+		if _, given := portsGiven.LoadOrStore(port, true); given {
+			continue
+		}
+		if listener, err := new(net.ListenConfig).Listen(context.WithoutCancel(ctx), "tcp", net.JoinHostPort(loopback, port)); err == nil && listener.Close() == nil {
+			return port
+		}
+	}
+}
+
+// Start runs the process, again if it was killed, and waits until it listens.
+func (p *Process) Start(ctx context.Context) error {
+	// The process outlives ctx: Kill ends it.
+	command, exited := exec.CommandContext(context.WithoutCancel(ctx), p.path, p.args...), make(chan struct{})
+	command.SysProcAttr = endWithParent()
+	if err := command.Start(); err != nil {
+		return err
+	}
+	p.command, p.exited = command, exited
+	go func() {
+		_ = command.Wait() // A kill is the usual way out.
+		close(exited)
+	}()
+	return poll(ctx, func() error {
+		select {
+		case <-exited:
+			return backoff.Permanent(fmt.Errorf("%s exited at start (%s); see %s", p.path, command.ProcessState, p.log))
+		default:
+		}
+		connection, err := new(net.Dialer).DialContext(ctx, "tcp", p.Host)
+		if err != nil {
+			return err
+		}
+		return connection.Close()
+	})
+}
+
+// Kill ends the process at once.
+func (p *Process) Kill() {
+	if p != nil && p.command != nil {
+		_ = p.command.Process.Kill() // It may have ended already.
+		<-p.exited
+	}
+}
+
+// poll repeats try until it succeeds.
+func poll(ctx context.Context, try func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, try() },
+		backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(startLimit))
+	return err
+}
