@@ -1,0 +1,17 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+func (p *mongoshard) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		newBalancer,
+		newChunkSize,
+		newCollection,
+		newZone,
+		newZoneRanges,
+	}
+}
