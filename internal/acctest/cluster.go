@@ -2,7 +2,9 @@ package acctest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -77,7 +79,12 @@ func (c *Cluster) Run(database string, commands ...string) (reply bson.Raw) {
 	c.t.Helper()
 	for _, command := range commands {
 		var err error
-		if reply, err = c.Try(database, command); err != nil {
+		Eventually(c.t, "no other test's operation is in the way", func() bool {
+			reply, err = c.Try(database, command)
+			refused, _ := errors.AsType[mongo.CommandError](err)
+			return !slices.Contains([]string{"ConflictingOperationInProgress", "LockBusy", "ReshardCollectionInProgress"}, refused.Name)
+		})
+		if err != nil {
 			c.t.Fatalf("%s: %v", command, err)
 		}
 	}

@@ -18,9 +18,12 @@ type layout struct {
 	wholes []keyspace.Range
 }
 
+// effort counts the commands that reach a layout.
+type effort struct{ moves, splits, merges int }
+
 // arrange reaches a layout. A move costs several splits and cuts its own ends,
 // so whole runs move first and are split where they land.
-func (p *Plan) arrange(now CollectionState, wanted layout) (moves, splits, merges int) {
+func (p *Plan) arrange(now CollectionState, wanted layout) effort {
 	key, namespace := now.Sharding.Key, now.Stored().String()
 	var moved []Chunk
 	var moveSteps, splitSteps, mergeSteps []Step
@@ -62,7 +65,7 @@ func (p *Plan) arrange(now CollectionState, wanted layout) (moves, splits, merge
 	if len(moveSteps) > 0 {
 		p.checkBalancerAllowsMoves(now, len(moveSteps))
 	}
-	return len(moveSteps), len(splitSteps), len(mergeSteps)
+	return effort{len(moveSteps), len(splitSteps), len(mergeSteps)}
 }
 
 func (p *Plan) checkBalancerAllowsMoves(now CollectionState, moves int) {

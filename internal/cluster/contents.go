@@ -23,6 +23,11 @@ func Contents(ctx context.Context, c *Client, state *change.CollectionState) err
 	if err := Indexes(ctx, c, state); err != nil {
 		return err
 	}
+	return documents(ctx, c, state)
+}
+
+// documents is the part that reads whether there are any, and their size.
+func documents(ctx context.Context, c *Client, state *change.CollectionState) error {
 	first, err := askAll[struct{}](ctx, c, state.Namespace.Database, bson.D{
 		{Key: "find", Value: state.Namespace.Collection}, {Key: "projection", Value: doc("_id", 1)}, {Key: "limit", Value: 1},
 	})
@@ -124,7 +129,7 @@ func (c *Client) size(ctx context.Context, namespace keyspace.Namespace) (change
 
 // KeyTypes is the part that notes the types of key's fields in a few documents.
 func KeyTypes(key keyspace.Key) Part {
-	const documents = 200
+	const sampled = 200
 	return func(ctx context.Context, c *Client, state *change.CollectionState) error {
 		if !state.Contents.HasDocuments {
 			return nil
@@ -133,7 +138,7 @@ func KeyTypes(key keyspace.Key) Part {
 		for i, field := range key {
 			projection = append(projection, bson.E{Key: strconv.Itoa(i), Value: doc("$ifNull", bson.A{"$" + field.Name, nil})})
 		}
-		rows, err := aggregate[bson.Raw](ctx, c, state.Namespace, doc("$limit", documents), doc("$project", projection))
+		rows, err := aggregate[bson.Raw](ctx, c, state.Namespace, doc("$limit", sampled), doc("$project", projection))
 		if hasCode(err, codeUnauthorized) {
 			return nil
 		}

@@ -42,7 +42,7 @@ func (c *Client) Converge(ctx context.Context, subject string, planner Planner) 
 // settle fails for good, unless all that stops it is something missing.
 func (c *Client) settle(ctx context.Context, planner Planner) (change.Plan, error) {
 	first, err := planner(ctx, c)
-	attempt := attempt{pauses: newBackOff()}
+	attempt := attempt{pauses: newBackOff(), started: time.Now()}
 	for plan := first; err == nil; {
 		if plan.Missing != nil {
 			return first, plan.Missing
@@ -60,6 +60,7 @@ func (c *Client) settle(ctx context.Context, planner Planner) (change.Plan, erro
 // attempt remembers what earlier rounds of one convergence ran into.
 type attempt struct {
 	pauses     *backoff.ExponentialBackOff
+	started    time.Time
 	rounds     int
 	refused    *stepError
 	upsetSince time.Time
@@ -77,7 +78,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, plan change.Plan) erro
 	err := c.run(ctx, plan.Ready())
 	failed, _ := errors.AsType[*stepError](err)
 	a.refused = nil
-	if !isUpset(err) {
+	if !mayPass(err) {
 		a.upsetSince = time.Time{}
 	}
 	switch {
@@ -91,7 +92,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, plan change.Plan) erro
 		return nil
 	case isConflict(err):
 		return a.wait(ctx, "another operation: "+err.Error())
-	case isUpset(err):
+	case mayPass(err):
 		if a.upsetSince.IsZero() {
 			a.upsetSince = time.Now()
 		}
@@ -112,7 +113,9 @@ func (a *attempt) wait(ctx context.Context, what string) error {
 		a.waitingFor = what
 		tflog.Info(ctx, "waiting for "+what)
 	}
-	if err := sleep(ctx, a.pauses.NextBackOff()); err != nil {
+	// Work that has taken hours need not be polled several times a second.
+	pause := max(a.pauses.NextBackOff(), min(time.Since(a.started)/500, progressInterval))
+	if err := sleep(ctx, pause); err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
 	return nil

@@ -2,10 +2,12 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
 )
 
 const (
@@ -31,7 +33,7 @@ func Within(ctx context.Context, limit time.Duration) (context.Context, context.
 func newBackOff() *backoff.ExponentialBackOff {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 25 * time.Millisecond
-	pauses.MaxInterval = time.Second
+	pauses.MaxInterval = 400 * time.Millisecond
 	return pauses
 }
 
@@ -44,13 +46,19 @@ func sleep(ctx context.Context, pause time.Duration) error {
 	}
 }
 
+// mayPass also covers an operation that failed only because another one lost its connection.
+func mayPass(err error) bool {
+	var cleared driver.RetryablePoolError
+	return isUpset(err) || errors.As(err, &cleared) && cleared.Retryable()
+}
+
 // persist repeats a read through elections and dropped connections.
 func persist[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := Within(ctx, readLimit)
 	defer cancel()
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := read(ctx)
-		if err != nil && !isUpset(err) && !isConflict(err) {
+		if err != nil && !mayPass(err) && !isConflict(err) {
 			return result, backoff.Permanent(err)
 		}
 		return result, err

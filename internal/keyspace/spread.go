@@ -3,90 +3,111 @@ package keyspace
 import (
 	"errors"
 	"fmt"
-	"math"
-	"math/big"
-	"strings"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
+	"slices"
 )
 
-// MaxChunks is the most chunks that one pre-split may make.
-const MaxChunks = 10000
+// What a Spread can divide.
+const (
+	OverHash  = "hash"
+	OverUUID  = "uuid"
+	OverHex   = "hex"
+	OverRange = "range"
+)
 
-// Domain is an interval of one field's values that can be divided evenly.
-type Domain struct {
-	low, high *big.Rat
-	// value is the BSON value at, or just below, a position in the interval.
-	value func(position *big.Rat) bson.RawValue
+// Spread asks for even chunks over the first field of a key after each prefix.
+type Spread struct {
+	Chunks int
+	Over   string
+	// Prefixes, Min and Max are Extended JSON. Nil means omitted.
+	Prefixes []string
+	Min, Max *string
 }
 
-func wholeDomain(low, high *big.Int, value func(*big.Int) bson.RawValue) Domain {
-	return Domain{new(big.Rat).SetInt(low), new(big.Rat).SetInt(high), func(position *big.Rat) bson.RawValue {
-		return value(new(big.Int).Div(position.Num(), position.Denom()))
-	}}
-}
-
-func powerOfTwo(exponent uint) *big.Int { return new(big.Int).Lsh(big.NewInt(1), exponent) }
-
-func longValue(n *big.Int) bson.RawValue { return Int64(n.Int64()) }
-
-// HashDomain is all the values of a hashed field.
-func HashDomain() Domain { return wholeDomain(big.NewInt(math.MinInt64), powerOfTwo(63), longValue) }
-
-// UUIDDomain is all UUIDs stored as binary subtype 4.
-func UUIDDomain() Domain {
-	return wholeDomain(new(big.Int), powerOfTwo(128), func(n *big.Int) bson.RawValue {
-		return encode(bson.Binary{Subtype: bson.TypeBinaryUUID, Data: n.FillBytes(make([]byte, 16))})
-	})
-}
-
-// HexDomain is all lower-case hexadecimal strings. It uses at most eight
-// digits, so that it also divides UUID strings, whose ninth is a hyphen.
-func HexDomain() Domain {
-	return wholeDomain(new(big.Int), powerOfTwo(32), func(n *big.Int) bson.RawValue {
-		return encode(strings.TrimRight(fmt.Sprintf("%08x", n), "0"))
-	})
-}
-
-// RangeDomain is the numbers, dates or ObjectIds from low up to high.
-func RangeDomain(low, high bson.RawValue) (Domain, error) {
-	switch {
-	case !Comparable(low.Type, high.Type):
-		return Domain{}, fmt.Errorf("min has the type %s and max the type %s: give both the same type", low.Type, high.Type)
-	case CompareValues(low, high) >= 0:
-		return Domain{}, errors.New("min is not below max: swap them, or widen the range")
-	case isInteger(low) && isInteger(high):
-		return wholeDomain(big.NewInt(low.AsInt64()), big.NewInt(high.AsInt64()), longValue), nil
-	case low.IsNumber() && numberOf(low).class == finite && numberOf(high).class == finite:
-		return Domain{numberOf(low).finite, numberOf(high).finite, func(position *big.Rat) bson.RawValue {
-			nearest, _ := position.Float64()
-			return encode(nearest)
-		}}, nil
-	case low.Type == bson.TypeDateTime:
-		return wholeDomain(big.NewInt(low.DateTime()), big.NewInt(high.DateTime()), func(n *big.Int) bson.RawValue {
-			return encode(bson.DateTime(n.Int64()))
-		}), nil
-	case low.Type == bson.TypeObjectID:
-		return wholeDomain(new(big.Int).SetBytes(low.Value), new(big.Int).SetBytes(high.Value), func(n *big.Int) bson.RawValue {
-			return encode(bson.ObjectID(n.FillBytes(make([]byte, len(bson.NilObjectID)))))
-		}), nil
+// Groups is the chunks of each prefix, in key order.
+func (s Spread) Groups(key Key) ([]Group, error) {
+	if s.Chunks < 1 || s.Chunks > MaxChunks {
+		return nil, fmt.Errorf("chunks is %d, and must be from 1 to %d", s.Chunks, MaxChunks)
 	}
-	return Domain{}, errors.New("only finite numbers, dates and ObjectIds can be divided evenly: for other values, list split_points")
-}
-
-// Divide gives the chunks-1 values that cut the domain into equal parts.
-func (d Domain) Divide(chunks int) ([]bson.RawValue, error) {
-	step := new(big.Rat).Sub(d.high, d.low)
-	step.Quo(step, big.NewRat(int64(chunks), 1))
-	position := new(big.Rat).Set(d.low)
-	previous := d.value(position)
-	values := make([]bson.RawValue, chunks-1)
-	for i := range values {
-		values[i] = d.value(position.Add(position, step))
-		if CompareValues(previous, values[i]) >= 0 {
-			return nil, fmt.Errorf(`the range has fewer than %d values: ask for fewer chunks, widen it, or for fractions write its ends as { "$numberDouble" = "1" }`, chunks)
+	if err := checkChunkCount(s.Chunks * max(len(s.Prefixes), 1)); err != nil {
+		return nil, err
+	}
+	prefixes, err := s.parsePrefixes(key)
+	if err != nil || len(prefixes) == 0 {
+		return nil, err
+	}
+	domain, err := s.domain(key[len(prefixes[0])])
+	if err != nil {
+		return nil, err
+	}
+	values, err := domain.Divide(s.Chunks)
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]Group, len(prefixes))
+	for i, prefix := range prefixes {
+		points := make([]Bound, len(values))
+		for j, value := range values {
+			points[j] = slices.Concat(prefix, Bound{value}).Pad(key, MinKey)
 		}
-		previous = values[i]
+		groups[i] = PrefixRange(key, prefix).Cut(points)
 	}
-	return values, nil
+	return groups, nil
+}
+
+func (s Spread) parsePrefixes(key Key) ([]Bound, error) {
+	if s.Prefixes == nil {
+		return []Bound{nil}, nil
+	}
+	prefixes := make([]Bound, len(s.Prefixes))
+	for i, text := range s.Prefixes {
+		var err error
+		switch prefixes[i], err = ParsePrefix(key, text); {
+		case err != nil:
+			return nil, fmt.Errorf("prefix %d: %w", i, err)
+		case len(prefixes[i]) == len(key) || slices.ContainsFunc(prefixes[i], IsExtreme):
+			return nil, fmt.Errorf("the prefix %s leaves nothing to spread over: give plain values for fewer fields than the key has", text)
+		case len(prefixes[i]) != len(prefixes[0]):
+			return nil, fmt.Errorf("the prefixes %s and %s give different fields: give the same ones in each", s.Prefixes[0], text)
+		}
+	}
+	slices.SortFunc(prefixes, Bound.Compare)
+	for i := 1; i < len(prefixes); i++ {
+		if prefixes[i].Compare(prefixes[i-1]) == 0 {
+			return nil, fmt.Errorf("the prefix %s is listed twice: list each once", prefixes[i].JSON(key))
+		}
+	}
+	return prefixes, nil
+}
+
+func (s Spread) domain(field Field) (Domain, error) {
+	switch {
+	case field.Hashed && s.Over != OverHash:
+		return Domain{}, fmt.Errorf(`%q is hashed, so write over = "hash"`, field.Name)
+	case !field.Hashed && s.Over == OverHash:
+		return Domain{}, fmt.Errorf("%q is not hashed: spread over its own values, or give prefixes for the fields before the hashed one", field.Name)
+	case s.Over == OverRange:
+		return s.rangeDomain(field)
+	case s.Min != nil || s.Max != nil:
+		return Domain{}, errors.New(`min and max go only with over = "range": remove them`)
+	case s.Over == OverUUID:
+		return UUIDDomain(), nil
+	case s.Over == OverHex:
+		return HexDomain(), nil
+	}
+	return HashDomain(), nil
+}
+
+func (s Spread) rangeDomain(field Field) (Domain, error) {
+	if s.Min == nil || s.Max == nil {
+		return Domain{}, fmt.Errorf(`over = "range" needs min and max, each with a value for %q`, field.Name)
+	}
+	low, err := ParsePrefix(Key{field}, *s.Min)
+	if err != nil {
+		return Domain{}, fmt.Errorf("min gives only the field that is spread: %w", err)
+	}
+	high, err := ParsePrefix(Key{field}, *s.Max)
+	if err != nil {
+		return Domain{}, fmt.Errorf("max gives only the field that is spread: %w", err)
+	}
+	return RangeDomain(low[0], high[0])
 }

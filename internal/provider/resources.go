@@ -11,6 +11,7 @@ func (p *mongoshard) Resources(context.Context) []func() resource.Resource {
 		newBalancer,
 		newChunkSize,
 		newCollection,
+		newPresplit,
 		newZone,
 		newZoneRanges,
 	}
