@@ -110,14 +110,15 @@ func (c *Cluster) collectionOn(client *mongo.Client, namespace string) *mongo.Co
 // Insert adds n documents.
 func (c *Cluster) Insert(namespace string, n int, document func(i int) bson.D) {
 	c.t.Helper()
-	const batch = 20000
+	const batch = 10000
 	for from := 0; from < n; from += batch {
 		documents := make([]bson.D, min(batch, n-from))
 		for i := range documents {
 			documents[i] = document(from + i)
 		}
-		_, err := c.Collection(namespace).InsertMany(context.Background(), documents)
-		Must(c.t, err)
+		// A bare command is not a retryable write, which any other test's migration could fail.
+		collection := c.Collection(namespace)
+		Must(c.t, collection.Database().RunCommand(context.Background(), bson.D{{Key: "insert", Value: collection.Name()}, {Key: "documents", Value: documents}}).Err())
 	}
 }
 

@@ -46,7 +46,7 @@ func (p *Plan) changeKey(wanted CollectionSpec, now CollectionState) error {
 func (p *Plan) refine(wanted CollectionSpec, now CollectionState) {
 	p.Then(supportKey(wanted, now)...)
 	p.Then(admin("refine the key of "+now.Namespace.String(),
-		field("refineCollectionShardKey", now.Namespace.String()), field("key", wanted.Key.BSON()),
+		field("refineCollectionShardKey", now.Stored().String()), field("key", now.TimeSeries.BucketKey(wanted.Key).BSON()),
 	).warning("The shard key of "+now.Namespace.String()+" will be refined",
 		"%s becomes %s. No data moves, and zone ranges keep their meaning. A refine cannot be undone: only a reshard shortens a key.",
 		now.Sharding.Key, wanted.Key))
@@ -69,7 +69,7 @@ func (p *Plan) reshard(wanted CollectionSpec, now CollectionState) error {
 	if wanted.InitialRanges != nil {
 		zones := make([]bson.D, len(wanted.InitialRanges))
 		for i, r := range wanted.InitialRanges {
-			zones[i] = bson.D{field("zone", r.Zone), field("min", now.bound(wanted.Key, r.Min)), field("max", now.bound(wanted.Key, r.Max))}
+			zones[i] = now.zoneRange(wanted.Key, r)
 		}
 		step.Command = append(step.Command, field("zones", zones))
 	}

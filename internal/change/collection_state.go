@@ -113,6 +113,14 @@ func (c CollectionState) bound(key keyspace.Key, b keyspace.Bound) bson.D {
 	return b.BSON(c.TimeSeries.BucketKey(key))
 }
 
+func (c CollectionState) zoneRange(key keyspace.Key, r keyspace.ZoneRange) bson.D {
+	return bson.D{
+		field("min", c.bound(key, c.TimeSeries.Timeless(key, r.Min))),
+		field("max", c.bound(key, c.TimeSeries.Timeless(key, r.Max))),
+		field("zone", r.Zone),
+	}
+}
+
 // lacksKey refuses to go on until the collection is sharded on key.
 func (c CollectionState) lacksKey(key keyspace.Key) *Refusal {
 	switch {

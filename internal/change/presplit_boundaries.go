@@ -73,7 +73,7 @@ func (s PresplitSpec) CellsToProbe(seen *PresplitSpec, now CollectionState) []ke
 // has lost a boundary. It is cut at the zones' bounds, so each cell has one zone.
 func (s PresplitSpec) seededGroups(seen *PresplitSpec, now CollectionState) iter.Seq2[int, keyspace.Group] {
 	var seenBounds []keyspace.Bound
-	if seen != nil && seen.Key.Equal(s.Key) && seen.Placement == s.Placement && slices.Equal(seen.Shards, s.Shards) {
+	if seen != nil && s.Key.HasPrefix(seen.Key) && seen.Placement == s.Placement && slices.Equal(seen.Shards, s.Shards) {
 		seenBounds = keyspace.Boundaries(slices.Concat(seen.Groups...))
 	}
 	chunkBounds, zoneBounds, lost := keyspace.Boundaries(now.Chunks), keyspace.Boundaries(now.Ranges), s.LostBoundaries(now)

@@ -69,8 +69,7 @@ func listed(ranges []keyspace.ZoneRange, r keyspace.ZoneRange) bool {
 func addRanges(key keyspace.Key, ranges []keyspace.ZoneRange, now CollectionState) []Step {
 	steps := make([]Step, len(ranges))
 	for i, r := range ranges {
-		steps[i] = admin("add a range to zone "+r.Zone, field("updateZoneKeyRange", now.Stored().String()),
-			field("min", now.bound(key, r.Min)), field("max", now.bound(key, r.Max)), field("zone", r.Zone))
+		steps[i] = admin("add a range to zone "+r.Zone, append(bson.D{field("updateZoneKeyRange", now.Stored().String())}, now.zoneRange(key, r)...)...)
 	}
 	return steps
 }

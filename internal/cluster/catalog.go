@@ -21,13 +21,19 @@ func (c *Client) Zone(ctx context.Context, name string) (change.ZoneState, error
 	if err != nil {
 		return change.ZoneState{}, err
 	}
-	users, err := ask[struct{ Values []string }](ctx, c, "config", bson.D{
-		{Key: "distinct", Value: "tags"}, {Key: "key", Value: "ns"}, {Key: "query", Value: doc("tag", name)},
-	})
-	for i, stored := range users.Values {
-		users.Values[i] = keyspace.UserNamespace(stored).String()
+	users, err := c.distinctConfig(ctx, "tags", "ns", doc("tag", name))
+	for i, stored := range users {
+		users[i] = keyspace.UserNamespace(stored).String()
 	}
-	return change.ZoneState{Topology: topology, UsedBy: users.Values}, err
+	return change.ZoneState{Topology: topology, UsedBy: users}, err
+}
+
+func (c *Client) distinctConfig(ctx context.Context, collection, field string, filter bson.D) ([]string, error) {
+	reply, err := ask[struct{ Values []string }](ctx, c, "config", bson.D{
+		{Key: "distinct", Value: collection}, {Key: "key", Value: field}, {Key: "query", Value: filter},
+	})
+	slices.Sort(reply.Values)
+	return reply.Values, err
 }
 
 // collectionEntry is an entry of config.collections.

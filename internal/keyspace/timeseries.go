@@ -79,13 +79,18 @@ func (t *TimeSeries) CheckKey(key Key) error {
 	return nil
 }
 
-// CheckZoneRange refuses a range that the server does not allow on buckets.
-func (t *TimeSeries) CheckZoneRange(key Key, r Range) error {
-	if t == nil {
-		return nil
+// Timeless is b with MinKey for the time field, the only value that the server takes in a zone's bound.
+func (t *TimeSeries) Timeless(key Key, b Bound) Bound {
+	if t == nil || key.Index(t.TimeField) < 0 {
+		return b
 	}
-	if i := key.Index(t.TimeField); i >= 0 && (!IsExtreme(r.Min[i]) || !IsExtreme(r.Max[i])) {
-		return errors.New("a time series cannot be zoned by time: give bounds for its meta field only")
+	return b[:key.Index(t.TimeField)].Pad(key, MinKey)
+}
+
+// CheckZoneRange refuses a range that Timeless would change the meaning of.
+func (t *TimeSeries) CheckZoneRange(key Key, r Range) error {
+	if r.CompareMeaning(Range{t.Timeless(key, r.Min), t.Timeless(key, r.Max)}) != 0 {
+		return errors.New("a time series cannot be zoned by time, not even by a prefix that ends just before it: give min and max for the meta fields only")
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 )
 
+var notEmpty = []validator.String{stringvalidator.LengthAtLeast(1)}
+
 func flagAttribute(byDefault bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{MarkdownDescription: description, Optional: true, Computed: true, Default: booldefault.StaticBool(byDefault)}
 }

@@ -4,27 +4,39 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/cluster"
 )
 
-// plannedKey lets a resource know itself when Terraform plans it a second time, to replace it.
 const plannedKey = "planned"
 
-// ModifyPlan changes nothing. It plans the steps that apply will run, so that
-// their refusals and warnings reach the reviewer.
+// replacer is a model in which some changes cannot be made in place. Its Apply
+// must foretell the whole replacement when it is given such a prior.
+type replacer[M any] interface {
+	// Replacing lists the attributes to blame, if the change from prior is one of those.
+	Replacing(prior *M) []string
+}
+
+// ModifyPlan plans the steps that apply will run, so that their refusals and
+// warnings reach the reviewer.
 func (l *lifecycle[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if l.run == nil || l.run.client == nil {
+	if l.run == nil || isReplanned(ctx, req, resp) {
 		return
 	}
 	wanted := decode[M, P](ctx, req.Plan, &resp.Diagnostics)
-	if wanted != nil && !l.claim(ctx, wanted, req, resp) || req.Plan.Raw.Equal(req.State.Raw) {
+	if wanted != nil && !l.claim(wanted, &resp.Diagnostics) || req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
 	prior := decode[M, P](ctx, req.State, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
+	if replacing, ok := any(wanted).(replacer[M]); ok && wanted != nil && prior != nil {
+		for _, attribute := range replacing.Replacing(prior) {
+			resp.RequiresReplace.Append(path.Root(attribute))
+		}
+	}
+	if l.run.client == nil || resp.Diagnostics.HasError() {
 		return
 	}
 	if prior != nil && (wanted == nil || wanted.ImportID() != prior.ImportID()) {
@@ -38,16 +50,23 @@ func (l *lifecycle[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 }
 
-// claim refuses a second resource for the same setting: the two would undo each other on every apply.
-func (l *lifecycle[M, P]) claim(ctx context.Context, wanted P, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) bool {
+// isReplanned reports whether Terraform is planning the resource a second time,
+// now as the new half of a replacement. The first time has said all there is to say.
+func isReplanned(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) bool {
 	planned, diags := req.Private.GetKey(ctx, plannedKey)
 	resp.Diagnostics.Append(diags...)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, plannedKey, []byte("true"))...)
-	replanned := planned != nil && req.State.Raw.IsNull()
-	if wanted.ImportID() == "" || l.run.claim(l.subject(wanted)) || replanned {
+	if !req.State.Raw.IsNull() {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, plannedKey, []byte("true"))...)
+	}
+	return planned != nil && req.State.Raw.IsNull()
+}
+
+// claim refuses a second resource for the same setting: the two would undo each other on every apply.
+func (l *lifecycle[M, P]) claim(wanted P, diags *diag.Diagnostics) bool {
+	if wanted.ImportID() == "" || l.run.claim(l.subject(wanted)) {
 		return true
 	}
-	report(&resp.Diagnostics, "", change.Refuse(l.subjectAttribute, "Two resources manage "+wanted.ImportID(),
+	report(diags, "", change.Refuse(l.subjectAttribute, "Two resources manage "+wanted.ImportID(),
 		"The configuration has another %s for it, and each would undo the other. Merge them into one.", l.typeName()))
 	return false
 }

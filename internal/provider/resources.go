@@ -11,7 +11,10 @@ func (p *mongoshard) Resources(context.Context) []func() resource.Resource {
 		newBalancer,
 		newChunkSize,
 		newCollection,
+		newDatabase,
+		newIndex,
 		newPresplit,
+		newShard,
 		newZone,
 		newZoneRanges,
 	}

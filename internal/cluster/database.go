@@ -1,0 +1,64 @@
+package cluster
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// PrimaryShard is a database's primary shard, or empty if there is no such database.
+func (c *Client) PrimaryShard(ctx context.Context, name string) (string, error) {
+	entries, err := findConfig[struct{ Primary string }](ctx, c, "databases", doc("_id", name))
+	if len(entries) == 0 {
+		return "", err
+	}
+	return entries[0].Primary, nil
+}
+
+// Database reads a database and, unless it is on the shard to, what a move there would carry.
+func (c *Client) Database(ctx context.Context, name, to string) (state change.DatabaseState, err error) {
+	if state.Primary, err = c.PrimaryShard(ctx, name); err != nil || state.Primary == to {
+		return state, err
+	}
+	if state.Topology, err = c.Topology(ctx); err != nil || state.Primary == "" {
+		return state, err
+	}
+	collections, err := c.untracked(ctx, name)
+	for _, collection := range collections {
+		now := change.CollectionState{Namespace: collection}
+		if err := documents(ctx, c, &now); err != nil {
+			return state, err
+		}
+		if now.Contents.HasDocuments {
+			state.Filled = append(state.Filled, collection.Collection)
+			state.Size.Documents += now.Contents.Size.Documents
+			state.Size.Bytes += now.Contents.Size.Bytes
+		}
+	}
+	return state, err
+}
+
+// untracked lists the collections that live wherever the primary shard is.
+func (c *Client) untracked(ctx context.Context, database string) ([]keyspace.Namespace, error) {
+	tracked, err := c.distinctConfig(ctx, "collections", "_id", doc("_id", doc("$regex", "^"+regexp.QuoteMeta(database+"."))))
+	if err != nil {
+		return nil, err
+	}
+	listed, err := askAll[struct{ Name, Type string }](ctx, c, database, command("listCollections", bson.E{Key: "nameOnly", Value: true}))
+	var collections []keyspace.Namespace
+	for _, entry := range listed {
+		namespace := keyspace.Namespace{Database: database, Collection: entry.Name}
+		if entry.Type != "view" && !strings.HasPrefix(entry.Name, "system.") &&
+			!slices.Contains(tracked, namespace.String()) && !slices.Contains(tracked, namespace.Buckets().String()) {
+			collections = append(collections, namespace)
+		}
+	}
+	slices.SortFunc(collections, func(a, b keyspace.Namespace) int { return strings.Compare(a.Collection, b.Collection) })
+	return collections, err
+}
