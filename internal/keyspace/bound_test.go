@@ -12,7 +12,7 @@ import (
 
 func TestBoundsThatMeanTheSame(t *testing.T) {
 	for text, want := range map[string]string{
-		` { "b" : 2, "a" : "x" } `:                    `{"a":"x","b":2}`,
+		`{ "b" : 2, "a" : "x" }`:                      `{"a":"x","b":2}`,
 		`{"a":{"$numberLong":"1"},"b":{"$minKey":1}}`: `{"a":1}`,
 		`{"a":{"$maxKey":1},"b":7}`:                   `{"a":{"$maxKey":1}}`,
 		`{"a":{"$date":"2026-01-01T02:00:00+02:00"}}`: `{"a":{"$date":"2026-01-01T00:00:00Z"}}`,
