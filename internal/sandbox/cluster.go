@@ -11,7 +11,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -23,6 +22,10 @@ type Options struct {
 	Spares int
 	// Members is the size of every replica set. Zero means one.
 	Members int
+	// ShardMembers are the sizes of the first shards, in place of Members.
+	ShardMembers []int
+	// Secured makes every server demand TLS, a client certificate and a login.
+	Secured bool
 	// ConfigShard has the config servers hold data too, as the shard "config" (8.0+).
 	ConfigShard bool
 	// ShortTimers makes reshards and drains take seconds, not minutes.
@@ -37,17 +40,15 @@ type Cluster struct {
 	Router *Process
 	// Client is connected to the router.
 	Client *mongo.Client
+	// Security is nil unless the cluster is secured.
+	Security *Security
 
 	dir string
 }
 
 // Start runs a cluster whose files are in a new folder under parent.
 func Start(ctx context.Context, parent string, wanted Options) (*Cluster, error) {
-	// Any install happens here, before the servers start side by side.
-	if _, err := Server(ctx, "mongod"); err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(parent, "cluster-")
+	dir, err := prepare(ctx, parent)
 	if err != nil {
 		return nil, err
 	}
@@ -59,14 +60,27 @@ func Start(ctx context.Context, parent string, wanted Options) (*Cluster, error)
 	return c, nil
 }
 
+// prepare makes a folder for servers. Any install happens here, before they start side by side.
+func prepare(ctx context.Context, parent string) (dir string, err error) {
+	if _, err := Server(ctx, "mongod"); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "cluster-")
+}
+
 // URI reaches the router.
 func (c *Cluster) URI() string { return "mongodb://" + c.Router.Host }
 
-func (c *Cluster) start(ctx context.Context, wanted Options) error {
+func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
+	if wanted.Secured {
+		if c.Security, err = newSecurity(c.dir); err != nil {
+			return err
+		}
+	}
 	size := max(wanted.Members, 1)
 	group, starting := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		if err := c.Config.start(starting, c.dir, size, "--configsvr"); err != nil {
+		if err := c.Config.start(starting, c.dir, size, c.Security, "--configsvr"); err != nil {
 			return err
 		}
 		if wanted.ShortTimers {
@@ -79,7 +93,11 @@ func (c *Cluster) start(ctx context.Context, wanted Options) error {
 	for i := range wanted.Shards + wanted.Spares {
 		shard := &ReplicaSet{Name: "shard" + strconv.Itoa(i)}
 		c.Shards = append(c.Shards, shard)
-		group.Go(func() error { return shard.start(starting, c.dir, size, "--shardsvr") })
+		members := size
+		if i < len(wanted.ShardMembers) {
+			members = wanted.ShardMembers[i]
+		}
+		group.Go(func() error { return shard.start(starting, c.dir, members, c.Security, "--shardsvr") })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -101,13 +119,14 @@ func (c *Cluster) start(ctx context.Context, wanted Options) error {
 }
 
 func (c *Cluster) startRouter(ctx context.Context) (err error) {
-	if c.Router, err = newProcess(ctx, "mongos", filepath.Join(c.dir, "router"), "--configdb", c.Config.Seed()); err != nil {
+	args := append(c.Security.serverArgs(), "--configdb", c.Config.Seed())
+	if c.Router, err = newProcess(ctx, "mongos", filepath.Join(c.dir, "router"), args...); err != nil {
 		return err
 	}
 	if err = c.Router.Start(ctx); err != nil {
 		return err
 	}
-	c.Client, err = mongo.Connect(options.Client().ApplyURI(c.URI()))
+	c.Client, err = c.Security.connect(c.URI())
 	return err
 }
 
@@ -124,9 +143,9 @@ func (c *Cluster) kill() {
 	disconnect(c.Client)
 	c.Router.Kill()
 	for _, shard := range c.Shards {
-		shard.stop()
+		shard.Stop()
 	}
-	c.Config.stop()
+	c.Config.Stop()
 }
 
 func disconnect(client *mongo.Client) {

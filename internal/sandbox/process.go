@@ -42,6 +42,12 @@ func newProcess(ctx context.Context, program, dir string, args ...string) (*Proc
 	return &Process{Host: net.JoinHostPort(loopback, port), path: path, log: log, args: args}, os.MkdirAll(dir, 0o750)
 }
 
+// URI reaches this one server, whatever its place in a replica set.
+func (p *Process) URI() string { return "mongodb://" + p.Host + "/?directConnection=true" }
+
+// ClosedPort is a loopback address on which nothing listens.
+func ClosedPort(ctx context.Context) string { return net.JoinHostPort(loopback, freePort(ctx)) }
+
 var portsGiven sync.Map
 
 // freePort picks below the ephemeral range, where no outgoing connection can take it first.

@@ -3,21 +3,27 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/errgroup"
 )
 
-// ReplicaSet is a shard or the config servers.
+// ReplicaSet is a shard, the config servers or a set on its own.
 type ReplicaSet struct {
 	Name    string
 	Members []*Process
 	// Client is connected to the set itself, not through mongos.
 	Client *mongo.Client
+
+	dir    string
+	args   []string
+	spares []*Process
 }
 
 // Seed is the set as addShard takes it: "name/host:port,host:port".
@@ -34,33 +40,84 @@ func (s *ReplicaSet) hosts() string {
 	return strings.Join(hosts, ",")
 }
 
-func (s *ReplicaSet) start(ctx context.Context, dir string, size int, args ...string) error {
+// StartReplicaSet runs a replica set that is no part of a cluster, with its files in a new folder under parent.
+func StartReplicaSet(ctx context.Context, parent, name string, size int) (*ReplicaSet, error) {
+	dir, err := prepare(ctx, parent)
+	if err != nil {
+		return nil, err
+	}
+	s := &ReplicaSet{Name: name}
+	if err := s.start(ctx, dir, size, nil); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// StartSpare runs a mongod that is ready to join the set, and is stopped with it.
+func (s *ReplicaSet) StartSpare(ctx context.Context) (*Process, error) {
+	spare, err := s.newMongod(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.spares = append(s.spares, spare)
+	return spare, spare.Start(ctx)
+}
+
+func (s *ReplicaSet) newMongod(ctx context.Context) (*Process, error) {
+	data := filepath.Join(s.dir, s.Name+"-"+strconv.Itoa(len(s.Members)+len(s.spares)))
+	return newProcess(ctx, "mongod", data,
+		append([]string{"--replSet", s.Name, "--dbpath", data, "--wiredTigerCacheSizeGB", "0.25", "--oplogSize", "990"}, s.args...)...)
+}
+
+func (s *ReplicaSet) start(ctx context.Context, dir string, size int, security *Security, args ...string) (err error) {
+	s.dir, s.args = dir, append(security.serverArgs(), args...)
 	members := make([]bson.D, size)
 	for i := range members {
-		data := filepath.Join(dir, s.Name+"-"+strconv.Itoa(i))
-		member, err := newProcess(ctx, "mongod", data,
-			append([]string{"--replSet", s.Name, "--dbpath", data, "--wiredTigerCacheSizeGB", "0.25", "--oplogSize", "990"}, args...)...)
+		member, err := s.newMongod(ctx)
 		if err != nil {
 			return err
 		}
 		s.Members = append(s.Members, member)
-		if err := member.Start(ctx); err != nil {
-			return err
-		}
 		members[i] = bson.D{{Key: "_id", Value: i}, {Key: "host", Value: member.Host}}
 	}
-	if err := s.initiate(ctx, members); err != nil {
+	var starting errgroup.Group
+	for _, member := range s.Members {
+		starting.Go(func() error { return member.Start(ctx) })
+	}
+	if err := starting.Wait(); err != nil {
 		return err
 	}
-	var err error
-	if s.Client, err = mongo.Connect(options.Client().ApplyURI(s.URI())); err != nil {
+	if err := s.initiate(ctx, members, security); err != nil {
 		return err
 	}
-	return poll(ctx, func() error { return s.Client.Ping(ctx, nil) })
+	if s.Client, err = security.connect(s.URI()); err != nil {
+		return err
+	}
+	return poll(ctx, func() error { return s.checkReady(ctx) })
 }
 
-func (s *ReplicaSet) initiate(ctx context.Context, members []bson.D) (err error) {
-	first, err := mongo.Connect(options.Client().SetHosts([]string{s.Members[0].Host}).SetDirect(true))
+// checkReady fails until the primary sees every other member as a secondary.
+func (s *ReplicaSet) checkReady(ctx context.Context) error {
+	var status struct {
+		Members []struct {
+			Name  string `bson:"name"`
+			State string `bson:"stateStr"`
+		}
+	}
+	if err := s.Client.Database("admin").RunCommand(ctx, bson.D{{Key: "replSetGetStatus", Value: 1}}).Decode(&status); err != nil {
+		return err
+	}
+	for _, member := range status.Members {
+		if member.State != "PRIMARY" && member.State != "SECONDARY" {
+			return fmt.Errorf("%s of %s is still in %s", member.Name, s.Name, member.State)
+		}
+	}
+	return nil
+}
+
+func (s *ReplicaSet) initiate(ctx context.Context, members []bson.D, security *Security) (err error) {
+	first, err := security.connect(s.Members[0].URI())
 	if err != nil {
 		return err
 	}
@@ -74,9 +131,10 @@ func (s *ReplicaSet) initiate(ctx context.Context, members []bson.D) (err error)
 	return poll(ctx, func() error { return admin.RunCommand(ctx, bson.D{{Key: "replSetStepUp", Value: 1}}).Err() })
 }
 
-func (s *ReplicaSet) stop() {
+// Stop ends every process of the set.
+func (s *ReplicaSet) Stop() {
 	disconnect(s.Client)
-	for _, member := range s.Members {
+	for _, member := range slices.Concat(s.Members, s.spares) {
 		member.Kill()
 	}
 }
