@@ -6,6 +6,7 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -42,6 +43,16 @@ type Step struct {
 	// Shards are kept busy by the step, so steps that share one take turns.
 	Shards []string
 	Kind   Kind
+	// Target is nil for a step that goes to mongos.
+	Target *Target
+}
+
+// Target is the replica set that a step goes to.
+type Target struct {
+	// Shard is empty for the set that the provider's URI leads to.
+	Shard string
+	// Host is empty for whichever member is the primary.
+	Host string
 }
 
 // Kind says how a step is sent.
@@ -119,13 +130,17 @@ func (p *Plan) Warnings() []Warning {
 // Name is the command's name.
 func (s Step) Name() string { return s.Command[0].Key }
 
-// String is the database and the command in Extended JSON.
+// String is the target, if any, the database and the command in Extended JSON.
 func (s Step) String() string {
+	where := s.Database
+	if s.Target != nil {
+		where = "(" + cmp.Or(s.Target.Host, s.Target.Shard, "primary") + ") " + where
+	}
 	text, err := bson.MarshalExtJSON(s.Command, false, false)
 	if err != nil {
-		return s.Database + " " + s.Name()
+		return where + " " + s.Name()
 	}
-	return s.Database + " " + string(text)
+	return where + " " + string(text)
 }
 
 func admin(reason string, command ...bson.E) Step {
