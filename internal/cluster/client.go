@@ -10,24 +10,35 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 )
 
 // Client serves one Terraform run. It connects when it is first used.
 type Client struct {
 	settings Settings
 	turns    turns
+	sets     setClients
+	goals    memberGoals
 
 	opening sync.Once
+	options *options.ClientOptions
 	driver  *mongo.Client
 	server  serverInfo
 	openErr error
 }
 
 type serverInfo struct {
-	Msg     string  `bson:"msg"`
-	SetName string  `bson:"setName"`
-	Version Version `bson:"-"`
+	Msg     string   `bson:"msg"`
+	SetName string   `bson:"setName"`
+	Hosts   []string `bson:"hosts"`
+	Version Version  `bson:"-"`
 }
+
+func (s serverInfo) isRouter() bool { return s.Msg == "isdbgrid" }
+
+// anyMember lets a command through while a replica set is between primaries.
+var anyMember = options.RunCmd().SetReadPreference(readpref.PrimaryPreferred())
 
 // New makes a client without connecting.
 func New(settings Settings) *Client { return &Client{settings: settings} }
@@ -38,12 +49,11 @@ func (c *Client) open(ctx context.Context) (*mongo.Client, error) {
 	return c.driver, c.openErr
 }
 
-func (c *Client) connect(ctx context.Context) error {
-	clientOptions, err := c.settings.clientOptions()
-	if err != nil {
+func (c *Client) connect(ctx context.Context) (err error) {
+	if c.options, err = c.settings.clientOptions(); err != nil {
 		return err
 	}
-	if c.driver, err = mongo.Connect(clientOptions); err != nil {
+	if c.driver, err = mongo.Connect(c.options); err != nil {
 		return fmt.Errorf("the provider's uri cannot be used: %w", err)
 	}
 	ctx, cancel := Within(ctx, readLimit)
@@ -52,11 +62,11 @@ func (c *Client) connect(ctx context.Context) error {
 	var build struct {
 		Version []int `bson:"versionArray"`
 	}
-	if err = admin.RunCommand(ctx, command("hello")).Decode(&c.server); err == nil {
-		err = admin.RunCommand(ctx, command("buildInfo")).Decode(&build)
+	if err = admin.RunCommand(ctx, command("hello"), anyMember).Decode(&c.server); err == nil {
+		err = c.explainDenial(admin.RunCommand(ctx, command("buildInfo"), anyMember).Decode(&build), nil, "admin", command("buildInfo"))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot reach or log in to the cluster; check the provider's uri and credentials: %w", err)
+		return fmt.Errorf("cannot reach or log in to the cluster; check the provider's uri, credentials, tls and proxy_url: %w", err)
 	}
 	c.server.Version = versionOf(build.Version)
 	return c.server.Version.require(Sharding)
@@ -65,7 +75,7 @@ func (c *Client) connect(ctx context.Context) error {
 // router is the connection, provided that it is to mongos.
 func (c *Client) router(ctx context.Context) (*mongo.Client, error) {
 	driver, err := c.open(ctx)
-	if err == nil && c.server.Msg != "isdbgrid" {
+	if err == nil && !c.server.isRouter() {
 		return nil, errors.New("mongos is needed: the provider's uri leads to a mongod, such as a replica set or one shard. Point it at the cluster's mongos routers")
 	}
 	return driver, err

@@ -5,19 +5,23 @@ import (
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 )
 
 const (
 	codeUnauthorized      = 13
 	codeNamespaceNotFound = 26
+	codeNoDefaultsOnShard = 51301
 )
 
 // conflictCodes mean that another operation is in the way, for as long as it takes.
 var conflictCodes = []int{
 	24,    // LockTimeout
 	46,    // LockBusy
+	109,   // ConfigurationInProgress
 	117,   // ConflictingOperationInProgress
+	308,   // CurrentConfigNotCommittedYet
 	338,   // ReshardCollectionInProgress
 	12586, // BackgroundOperationInProgressForDatabase
 	12587, // BackgroundOperationInProgressForNamespace
@@ -52,6 +56,11 @@ var upsetCodes = []int{
 func hasCode(err error, codes ...int) bool {
 	server, ok := errors.AsType[mongo.ServerError](err)
 	return ok && slices.ContainsFunc(codes, server.HasErrorCode)
+}
+
+func isFailedLogin(err error) bool {
+	_, failed := errors.AsType[*auth.Error](err)
+	return failed && !isUpset(err)
 }
 
 func isConflict(err error) bool { return hasCode(err, conflictCodes...) }

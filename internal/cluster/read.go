@@ -44,7 +44,7 @@ func read[T any](ctx context.Context, c *Client, database string, request bson.D
 	}
 	result, err := persist(ctx, func(ctx context.Context) (T, error) { return send(ctx, router.Database(database)) })
 	if err != nil {
-		return result, fmt.Errorf("%s on the %s database: %w", request[0].Key, database, err)
+		return result, fmt.Errorf("%s on the %s database: %w", request[0].Key, database, c.explainDenial(err, nil, database, request))
 	}
 	return result, nil
 }

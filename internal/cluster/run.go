@@ -71,7 +71,9 @@ func (c *Client) runStage(ctx context.Context, steps []change.Step) error {
 			queue = slices.Delete(queue, next, next+1)
 			occupy(step, true)
 			running++
-			go func() { outcomes <- outcome{step, c.send(ctx, step)} }()
+			go func() {
+				outcomes <- outcome{step, c.explainDenial(c.send(ctx, step), step.Target, step.Database, step.Command)}
+			}()
 			continue
 		}
 		done := <-outcomes
@@ -89,11 +91,14 @@ func (c *Client) runStage(ctx context.Context, steps []change.Step) error {
 }
 
 func (c *Client) send(ctx context.Context, step change.Step) error {
+	tflog.Debug(ctx, step.Reason+": "+step.String())
+	if step.Target != nil {
+		return c.sendToSet(ctx, step)
+	}
 	router, err := c.router(ctx)
 	if err != nil {
 		return err
 	}
-	tflog.Debug(ctx, step.Reason+": "+step.String())
 	database := router.Database(step.Database)
 	switch step.Kind {
 	case change.AwaitRound:

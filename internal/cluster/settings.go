@@ -18,9 +18,25 @@ type Settings struct {
 	URI      string
 	Username string
 	Password string
+	// TLS is nil to leave encryption to the URI.
+	TLS *TLS
+	// ShardLogin is nil to log in to shards as to mongos.
+	ShardLogin *Login
+	ProxyURL   string
 }
 
+// Login is a user of the admin database.
+type Login struct{ Username, Password string }
+
 const escapeAdvice = "give credentials as username and password, which need no escaping, or percent-encode them in the uri"
+
+func baseOptions() *options.ClientOptions {
+	return options.Client().
+		SetAppName("terraform-provider-mongoshard").
+		SetServerSelectionTimeout(reachLimit).
+		SetConnectTimeout(reachLimit).
+		SetServerMonitoringMode(options.ServerMonitoringModePoll)
+}
 
 func (s Settings) clientOptions() (*options.ClientOptions, error) {
 	uri := strings.TrimSpace(s.URI)
@@ -31,13 +47,8 @@ func (s Settings) clientOptions() (*options.ClientOptions, error) {
 	if strings.Count(uri, "@") > 1 {
 		return nil, errors.New("the provider's uri has more than one @: " + escapeAdvice)
 	}
-	// These come before the URI, so that its options win.
-	clientOptions := options.Client().
-		SetAppName("terraform-provider-mongoshard").
-		SetServerSelectionTimeout(reachLimit).
-		SetConnectTimeout(reachLimit).
-		SetServerMonitoringMode(options.ServerMonitoringModePoll).
-		ApplyURI(uri)
+	// The URI comes last, so that its options win.
+	clientOptions := baseOptions().ApplyURI(s.withStandInUser(uri))
 	if err := clientOptions.Validate(); err != nil {
 		return nil, fmt.Errorf("the provider's uri cannot be used (%w): check its form, and %s", err, escapeAdvice)
 	}
@@ -51,5 +62,28 @@ func (s Settings) clientOptions() (*options.ClientOptions, error) {
 		credential.PasswordSet = credential.Password != ""
 		clientOptions.SetAuth(*credential)
 	}
-	return clientOptions, nil
+	return clientOptions, s.applyTransport(clientOptions)
+}
+
+// withStandInUser gives the URI a user for the real one to replace. With none,
+// the driver would drop authSource and refuse most values of authMechanism.
+func (s Settings) withStandInUser(uri string) string {
+	switch {
+	case s.Username == "" || strings.Contains(uri, "@"):
+		return uri
+	case s.Password == "":
+		return strings.Replace(uri, "://", "://-@", 1)
+	}
+	return strings.Replace(uri, "://", "://-:-@", 1)
+}
+
+// optionsFor reaches other hosts in the way that main reaches its own, without
+// logging in. Copying main would bring along options that fit only its hosts.
+func optionsFor(main *options.ClientOptions, hosts ...string) *options.ClientOptions {
+	derived := baseOptions().SetHosts(hosts)
+	derived.AppName, derived.Compressors, derived.Dialer = main.AppName, main.Compressors, main.Dialer
+	derived.ConnectTimeout, derived.ServerSelectionTimeout = main.ConnectTimeout, main.ServerSelectionTimeout
+	derived.TLSConfig, derived.DisableOCSPEndpointCheck = main.TLSConfig, main.DisableOCSPEndpointCheck
+	derived.DisableCertificateRevocationCheck = main.DisableCertificateRevocationCheck
+	return derived
 }

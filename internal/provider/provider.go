@@ -20,7 +20,26 @@ type providerModel struct {
 	URI          types.String `tfsdk:"uri"`
 	Username     types.String `tfsdk:"username"`
 	Password     types.String `tfsdk:"password"`
+	TLS          types.Object `tfsdk:"tls"`
+	ShardAuth    types.Object `tfsdk:"shard_auth"`
+	ProxyURL     types.String `tfsdk:"proxy_url"`
 	ShowCommands types.Bool   `tfsdk:"show_commands"`
+}
+
+func (m providerModel) settings() cluster.Settings {
+	settings := cluster.Settings{
+		URI:      orEnv(m.URI, "MONGODB_URI"),
+		Username: orEnv(m.Username, "MONGODB_USERNAME"),
+		Password: orEnv(m.Password, "MONGODB_PASSWORD"),
+		ProxyURL: m.ProxyURL.ValueString(),
+	}
+	if pems := fieldsOf(m.TLS); given(m.TLS) && known(m.TLS) {
+		settings.TLS = &cluster.TLS{CA: pems.text("ca_pem"), Certificate: pems.text("cert_pem"), Key: pems.text("key_pem")}
+	}
+	if login := fieldsOf(m.ShardAuth); given(m.ShardAuth) {
+		settings.ShardLogin = &cluster.Login{Username: login.text("username"), Password: login.text("password")}
+	}
+	return settings
 }
 
 // New returns the provider's factory.
@@ -37,7 +56,7 @@ func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 		MarkdownDescription: "Plans and applies the sharding set-up of a self-hosted MongoDB cluster.",
 		Attributes: map[string]schema.Attribute{
 			"uri": schema.StringAttribute{
-				MarkdownDescription: "Connection string of the cluster's mongos routers, with any driver options. Defaults to `MONGODB_URI`.",
+				MarkdownDescription: "Connection string of the cluster's mongos routers, with any driver options. For reporting members alone, it may be that of a replica set. Defaults to `MONGODB_URI`.",
 				Optional:            true,
 				Sensitive:           true,
 			},
@@ -50,11 +69,40 @@ func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 				Optional:            true,
 				Sensitive:           true,
 			},
+			"tls": schema.SingleNestedAttribute{
+				MarkdownDescription: "Encrypts every connection, those to shards too. To log in with the certificate, put `authMechanism=MONGODB-X509` in `uri`.",
+				Optional:            true,
+				Attributes: map[string]schema.Attribute{
+					"ca_pem":   schema.StringAttribute{MarkdownDescription: "The certificate authorities to trust, as PEM text. Defaults to those in `uri`, then to the system's.", Optional: true},
+					"cert_pem": schema.StringAttribute{MarkdownDescription: "The client's certificate, as PEM text.", Optional: true},
+					"key_pem":  schema.StringAttribute{MarkdownDescription: "The certificate's unencrypted private key, as PEM text.", Optional: true, Sensitive: true},
+				},
+			},
+			"shard_auth": schema.SingleNestedAttribute{
+				MarkdownDescription: "A shard-local user of the `admin` database, for connections straight to shards. Defaults to the login for mongos.",
+				Optional:            true,
+				Attributes: map[string]schema.Attribute{
+					"username": schema.StringAttribute{MarkdownDescription: "User to log in as.", Required: true},
+					"password": schema.StringAttribute{MarkdownDescription: "The user's password, with no escaping.", Required: true, Sensitive: true},
+				},
+			},
+			"proxy_url": schema.StringAttribute{
+				MarkdownDescription: "A SOCKS5 proxy for every connection, as `socks5://host:port` or `socks5://user:password@host:port`. The proxy resolves the servers' names.",
+				Optional:            true,
+				Sensitive:           true,
+			},
 			"show_commands": schema.BoolAttribute{
 				MarkdownDescription: "List in each plan, as a warning, the commands that apply will send.",
 				Optional:            true,
 			},
 		},
+	}
+}
+
+func (p *mongoshard) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	var config providerModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
+		report(&resp.Diagnostics, "Invalid provider configuration", config.settings().CheckTransport())
 	}
 }
 
@@ -66,11 +114,7 @@ func (p *mongoshard) Configure(ctx context.Context, req provider.ConfigureReques
 	shared := &run{showCommands: config.ShowCommands.ValueBool()}
 	// The cluster may be made in the same apply, and then cannot be reached at plan.
 	if req.Config.Raw.IsFullyKnown() {
-		shared.client = cluster.New(cluster.Settings{
-			URI:      orEnv(config.URI, "MONGODB_URI"),
-			Username: orEnv(config.Username, "MONGODB_USERNAME"),
-			Password: orEnv(config.Password, "MONGODB_PASSWORD"),
-		})
+		shared.client = cluster.New(config.settings())
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = shared, shared, shared, shared
 }
