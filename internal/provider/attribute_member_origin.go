@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+)
+
+var originAttribute = schema.SingleNestedAttribute{
+	MarkdownDescription: "What the resource found, and what destroy goes back to. Null after an import, or if the member already had its settings; destroy then leaves it as it is.",
+	Computed:            true,
+	PlanModifiers:       []planmodifier.Object{objectplanmodifier.UseStateForUnknown()},
+	Attributes: map[string]schema.Attribute{
+		"was_member":    schema.BoolAttribute{MarkdownDescription: "False if the resource added the host. Destroy then removes it.", Computed: true},
+		"priority":      schema.Float64Attribute{MarkdownDescription: "The earlier priority.", Computed: true},
+		"votes":         schema.Int64Attribute{MarkdownDescription: "The earlier votes.", Computed: true},
+		"hidden":        schema.BoolAttribute{MarkdownDescription: "Whether it was hidden.", Computed: true},
+		"delay_seconds": schema.Int64Attribute{MarkdownDescription: "The earlier delay.", Computed: true},
+		"tags":          schema.MapAttribute{MarkdownDescription: "The earlier tags.", ElementType: types.StringType, Computed: true},
+	},
+}
+
+var originType, _ = originAttribute.GetType().(types.ObjectType)
+
+func originOf(value types.Object) *change.MemberOrigin {
+	if !given(value) {
+		return nil
+	}
+	origin := fieldsOf(value)
+	return &change.MemberOrigin{WasMember: origin.flag("was_member"), MemberSettings: change.MemberSettings{
+		Priority:     get[types.Float64](origin, "priority").ValueFloat64(),
+		Votes:        get[types.Int64](origin, "votes").ValueInt64(),
+		Hidden:       origin.flag("hidden"),
+		DelaySeconds: get[types.Int64](origin, "delay_seconds").ValueInt64(),
+		Tags:         tagsOf(get[types.Map](origin, "tags")),
+	}}
+}
+
+func originValue(origin *change.MemberOrigin) types.Object {
+	if origin == nil {
+		return types.ObjectNull(originType.AttrTypes)
+	}
+	return types.ObjectValueMust(originType.AttrTypes, fields{
+		"was_member":    types.BoolValue(origin.WasMember),
+		"priority":      types.Float64Value(origin.Priority),
+		"votes":         types.Int64Value(origin.Votes),
+		"hidden":        types.BoolValue(origin.Hidden),
+		"delay_seconds": types.Int64Value(origin.DelaySeconds),
+		"tags":          tagsValue(origin.Tags),
+	})
+}
+
+func tagsOf(value types.Map) map[string]string {
+	elements, tags := fields(value.Elements()), make(map[string]string)
+	for name := range elements {
+		tags[name] = elements.text(name)
+	}
+	return tags
+}
+
+func tagsValue(tags map[string]string) types.Map {
+	elements := make(map[string]attr.Value, len(tags))
+	for name, value := range tags {
+		elements[name] = types.StringValue(value)
+	}
+	return types.MapValueMust(types.StringType, elements)
+}
