@@ -12,6 +12,7 @@ func (p *mongoshard) Resources(context.Context) []func() resource.Resource {
 		newChunkSize,
 		newCollection,
 		newPresplit,
+		newReportingMember,
 		newZone,
 		newZoneRanges,
 	}
