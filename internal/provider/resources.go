@@ -14,6 +14,7 @@ func (p *mongoshard) Resources(context.Context) []func() resource.Resource {
 		newDatabase,
 		newIndex,
 		newPresplit,
+		newReportingMember,
 		newShard,
 		newZone,
 		newZoneRanges,
