@@ -39,7 +39,7 @@ func ChunkSize(wanted int64, seen *int64, now ChunkSizeState) (Plan, error) {
 	switch {
 	case now.Collection != nil:
 		if now.Collection.Sharding == nil {
-			plan.Needs(now.Collection.notSharded())
+			plan.Needs(now.Collection.NotSharded())
 		}
 		plan.Then(admin(reason, field("configureCollectionBalancing", now.Collection.Stored().String()), field("chunkSize", wanted)))
 	case wanted == 0:

@@ -125,7 +125,7 @@ func (c CollectionState) zoneRange(key keyspace.Key, r keyspace.ZoneRange) bson.
 func (c CollectionState) lacksKey(key keyspace.Key) *Refusal {
 	switch {
 	case c.Sharding == nil:
-		return c.notSharded()
+		return c.NotSharded()
 	case !c.Sharding.Key.Equal(key):
 		return Refuse("key", "Wrong key for "+c.Namespace.String(),
 			"The collection is sharded on %s, not %s. Write key = mongoshard_collection.<name>.key, so that this resource follows the collection.",
@@ -134,7 +134,8 @@ func (c CollectionState) lacksKey(key keyspace.Key) *Refusal {
 	return nil
 }
 
-func (c CollectionState) notSharded() *Refusal {
+// NotSharded refuses work that needs the collection sharded.
+func (c CollectionState) NotSharded() *Refusal {
 	return Refuse("namespace", c.Namespace.String()+" is not sharded",
 		"Correct the name or, if this configuration shards it, write namespace = mongoshard_collection.<name>.namespace so that it is sharded first.")
 }

@@ -116,23 +116,28 @@ func Shards(ctx context.Context, c *Client, state *change.CollectionState) (err 
 }
 
 // ZoneRanges is the part that reads the zone ranges.
-func ZoneRanges(ctx context.Context, c *Client, state *change.CollectionState) error {
+func ZoneRanges(ctx context.Context, c *Client, state *change.CollectionState) (err error) {
+	state.Ranges, err = c.storedRanges(ctx, eitherName("ns", state.Namespace))
+	return err
+}
+
+func (c *Client) storedRanges(ctx context.Context, filter bson.D) ([]change.StoredRange, error) {
 	type tag struct {
 		NS, Tag  string
 		Min, Max bson.Raw
 	}
-	tags, err := findConfig[tag](ctx, c, "tags", eitherName("ns", state.Namespace))
-	state.Ranges = make([]change.StoredRange, len(tags))
+	tags, err := findConfig[tag](ctx, c, "tags", filter)
+	ranges := make([]change.StoredRange, len(tags))
 	for i, tag := range tags {
 		fields, _ := keyspace.KeyFromBSON(tag.Min)
-		state.Ranges[i] = change.StoredRange{
+		ranges[i] = change.StoredRange{
 			ZoneRange: keyspace.ZoneRange{Range: rangeOf(tag.Min, tag.Max), Zone: tag.Tag},
 			Namespace: tag.NS,
 			Fields:    fields.Ranged(),
 		}
 	}
-	slices.SortFunc(state.Ranges, func(a, b change.StoredRange) int { return a.CompareMeaning(b.Range) })
-	return err
+	slices.SortFunc(ranges, func(a, b change.StoredRange) int { return a.CompareMeaning(b.Range) })
+	return ranges, err
 }
 
 // Chunks is the part that reads the chunks of a sharded collection.

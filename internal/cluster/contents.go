@@ -101,32 +101,6 @@ func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]c
 	return indexes, err
 }
 
-// size is unknown, not an error, for a user who may not see it.
-func (c *Client) size(ctx context.Context, namespace keyspace.Namespace) (change.Size, error) {
-	type shardStats struct {
-		StorageStats struct {
-			Count          int64 `bson:"count"`
-			Size           int64 `bson:"size"`
-			TotalIndexSize int64 `bson:"totalIndexSize"`
-			TimeSeries     struct {
-				BucketCount int64 `bson:"bucketCount"`
-			} `bson:"timeseries"`
-		} `bson:"storageStats"`
-	}
-	shards, err := aggregate[shardStats](ctx, c, namespace, doc("$collStats", doc("storageStats", bson.D{})))
-	if hasCode(err, codeUnauthorized) {
-		return change.Size{}, nil
-	}
-	var size change.Size
-	for _, shard := range shards {
-		stats := shard.StorageStats
-		size.Documents += max(stats.Count, stats.TimeSeries.BucketCount)
-		size.Bytes += stats.Size
-		size.IndexBytes += stats.TotalIndexSize
-	}
-	return size, err
-}
-
 // KeyTypes is the part that notes the types of key's fields in a few documents.
 func KeyTypes(key keyspace.Key) Part {
 	const sampled = 200

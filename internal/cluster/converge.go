@@ -113,9 +113,7 @@ func (a *attempt) wait(ctx context.Context, what string) error {
 		a.waitingFor = what
 		tflog.Info(ctx, "waiting for "+what)
 	}
-	// Work that has taken hours need not be polled several times a second.
-	pause := max(a.pauses.NextBackOff(), min(time.Since(a.started)/500, progressInterval))
-	if err := sleep(ctx, pause); err != nil {
+	if err := sleep(ctx, pollPause(a.pauses, a.started)); err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
 	return nil

@@ -50,15 +50,21 @@ func (c *Client) untracked(ctx context.Context, database string) ([]keyspace.Nam
 	if err != nil {
 		return nil, err
 	}
-	listed, err := askAll[struct{ Name, Type string }](ctx, c, database, command("listCollections", bson.E{Key: "nameOnly", Value: true}))
+	collections, err := c.collectionsOf(ctx, database)
+	return slices.DeleteFunc(collections, func(namespace keyspace.Namespace) bool {
+		return slices.Contains(tracked, namespace.String()) || slices.Contains(tracked, namespace.Buckets().String())
+	}), err
+}
+
+// collectionsOf lists a database's own collections in order, without views.
+func (c *Client) collectionsOf(ctx context.Context, database string) ([]keyspace.Namespace, error) {
+	listed, err := askAll[struct{ Name, Type string }](ctx, c, database, command("listCollections", bson.E{Key: "nameOnly", Value: true}, wholeCursor))
 	var collections []keyspace.Namespace
 	for _, entry := range listed {
-		namespace := keyspace.Namespace{Database: database, Collection: entry.Name}
-		if entry.Type != "view" && !strings.HasPrefix(entry.Name, "system.") &&
-			!slices.Contains(tracked, namespace.String()) && !slices.Contains(tracked, namespace.Buckets().String()) {
-			collections = append(collections, namespace)
+		if entry.Type != "view" && !strings.HasPrefix(entry.Name, "system.") {
+			collections = append(collections, keyspace.Namespace{Database: database, Collection: entry.Name})
 		}
 	}
-	slices.SortFunc(collections, func(a, b keyspace.Namespace) int { return strings.Compare(a.Collection, b.Collection) })
+	slices.SortFunc(collections, keyspace.Namespace.Compare)
 	return collections, err
 }

@@ -33,21 +33,7 @@ func (c *Client) Drain(ctx context.Context, name string) (state change.DrainStat
 }
 
 func (c *Client) holdings(ctx context.Context, shard string) ([]change.Holding, error) {
-	type row struct {
-		Chunks, Jumbo int
-		Collection    collectionEntry
-	}
-	rows, err := aggregate[row](ctx, c, keyspace.Namespace{Database: "config", Collection: "chunks"},
-		doc("$match", doc("shard", shard)),
-		doc("$group", bson.D{
-			{Key: "_id", Value: "$uuid"},
-			{Key: "chunks", Value: doc("$sum", 1)},
-			{Key: "jumbo", Value: doc("$sum", doc("$cond", bson.A{"$jumbo", 1, 0}))},
-		}),
-		doc("$lookup", bson.D{{Key: "from", Value: "collections"}, {Key: "localField", Value: "_id"}, {Key: "foreignField", Value: "uuid"}, {Key: "as", Value: "collection"}}),
-		doc("$unwind", "$collection"),
-		doc("$sort", doc("collection._id", 1)),
-	)
+	rows, err := c.tallyChunks(ctx, doc("shard", shard))
 	holdings := make([]change.Holding, len(rows))
 	for i, row := range rows {
 		holdings[i] = change.Holding{

@@ -37,6 +37,11 @@ func newBackOff() *backoff.ExponentialBackOff {
 	return pauses
 }
 
+// pollPause grows with the wait: work that takes hours need not be polled several times a second.
+func pollPause(pauses backoff.BackOff, started time.Time) time.Duration {
+	return max(pauses.NextBackOff(), min(time.Since(started)/500, progressInterval))
+}
+
 func sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-time.After(pause):

@@ -3,6 +3,7 @@
 package keyspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,3 +56,8 @@ func CheckDatabase(name string) error {
 }
 
 func (n Namespace) String() string { return n.Database + "." + n.Collection }
+
+// Compare orders namespaces by name.
+func (n Namespace) Compare(other Namespace) int {
+	return cmp.Or(strings.Compare(n.Database, other.Database), strings.Compare(n.Collection, other.Collection))
+}

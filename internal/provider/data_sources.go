@@ -7,5 +7,8 @@ import (
 )
 
 func (p *mongoshard) DataSources(context.Context) []func() datasource.DataSource {
-	return nil
+	return []func() datasource.DataSource{
+		newCluster,
+		newDistribution,
+	}
 }

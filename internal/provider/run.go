@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/cluster"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/health"
 )
 
 // run is what resources share during one plan or one apply.
@@ -18,6 +19,27 @@ type run struct {
 	mutex     sync.Mutex
 	owned     map[string]bool
 	postponed map[string]func(context.Context) error
+
+	listing sync.Once
+	listed  health.Reading[health.Inventory]
+}
+
+// connected is the client, for work that cannot wait for apply.
+func (r *run) connected() (*cluster.Client, error) {
+	if r.client == nil {
+		return nil, errors.New("the provider's settings are not known until apply: add depends_on for whatever makes the cluster, so that this waits for it")
+	}
+	return r.client, nil
+}
+
+// inventory is read once, for all the list blocks of a query.
+func (r *run) inventory(ctx context.Context) (health.Inventory, error) {
+	client, err := r.connected()
+	if err != nil {
+		return health.Inventory{}, err
+	}
+	r.listing.Do(func() { r.listed.Value, r.listed.Err = client.Inventory(context.WithoutCancel(ctx)) })
+	return r.listed.Value, r.listed.Err
 }
 
 // claim notes that a resource in the configuration owns subject, and reports

@@ -55,20 +55,14 @@ func hasUnknown(value attr.Value) bool {
 func given(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
 
 func stringsOf(elements []attr.Value) []string {
-	texts := make([]string, len(elements))
-	for i, element := range elements {
+	return mapped(elements, func(element attr.Value) string {
 		text, _ := element.(types.String)
-		texts[i] = text.ValueString()
-	}
-	return texts
+		return text.ValueString()
+	})
 }
 
 func stringValues(texts []string) []attr.Value {
-	values := make([]attr.Value, len(texts))
-	for i, text := range texts {
-		values[i] = types.StringValue(text)
-	}
-	return values
+	return mapped(texts, func(text string) attr.Value { return types.StringValue(text) })
 }
 
 // textOrNull leaves out an empty string.
@@ -85,4 +79,13 @@ func refreshedFlag(prior types.Bool, on bool) types.Bool {
 		return prior
 	}
 	return types.BoolValue(on)
+}
+
+// mapped is never nil, which Terraform would take for null and not for an empty list.
+func mapped[T, R any](items []T, convert func(T) R) []R {
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = convert(item)
+	}
+	return results
 }

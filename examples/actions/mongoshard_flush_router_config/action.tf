@@ -1,0 +1,2 @@
+# Run it with: terraform apply -invoke=action.mongoshard_flush_router_config.all
+action "mongoshard_flush_router_config" "all" {}

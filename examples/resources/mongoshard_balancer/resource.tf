@@ -1,0 +1,5 @@
+resource "mongoshard_balancer" "this" {
+  window             = { start = "23:00", stop = "6:00" }
+  secondary_throttle = "majority"
+  wait_for_delete    = true
+}

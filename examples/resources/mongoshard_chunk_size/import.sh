@@ -1,0 +1,2 @@
+terraform import mongoshard_chunk_size.default cluster
+terraform import mongoshard_chunk_size.orders shop.orders

@@ -1,0 +1,4 @@
+resource "mongoshard_database" "shop" {
+  name          = "shop"
+  primary_shard = "shard1"
+}

@@ -1,0 +1,11 @@
+resource "mongoshard_collection" "orders" {
+  namespace = "shop.orders"
+  key       = [{ field = "customer_id", hashed = true }]
+}
+
+resource "mongoshard_index" "by_email" {
+  namespace      = mongoshard_collection.orders.namespace
+  name           = "by_email"
+  key            = [{ field = "email" }, { field = "created", descending = true }]
+  partial_filter = jsonencode({ email = { "$exists" = true } })
+}

@@ -1,0 +1,1 @@
+terraform import mongoshard_shard.s3 shard3

@@ -1,0 +1,4 @@
+resource "mongoshard_zone" "eu" {
+  name   = "EU"
+  shards = ["shard0", "shard1"]
+}

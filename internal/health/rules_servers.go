@@ -1,0 +1,117 @@
+package health
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+)
+
+// fullSet is the fewest members with data that keep a majority when one fails.
+const fullSet = 3
+
+func (s Set) name() string {
+	if s.Shard == change.ConfigServers {
+		return "the config servers"
+	}
+	return "the shard " + s.Shard
+}
+
+// readable notes each set that could not be read, and lists the others.
+func readable(sets []Set, r *report) []Set {
+	return slices.DeleteFunc(slices.Clone(sets), func(set Set) bool { return r.unchecked(set.name(), set.Err) })
+}
+
+func fewMembers(s Survey, r *report) {
+	for _, set := range readable(s.Sets, r) {
+		withData := slices.DeleteFunc(slices.Clone(set.Members), func(m change.SetMember) bool { return m.Arbiter })
+		if len(withData) < fullSet {
+			r.add(Warning, "Only %d of the members of %s hold data, so one failure stops majority writes. Add members until there are %d.", len(withData), set.name(), fullSet)
+		}
+	}
+}
+
+func configServersOnOneHost(s Survey, r *report) {
+	for _, set := range s.Sets {
+		if set.Shard != change.ConfigServers || r.unchecked(set.name(), set.Err) {
+			continue
+		}
+		machines := make(map[string]bool)
+		for _, member := range set.Members {
+			machine, _, _ := net.SplitHostPort(member.Host)
+			machines[strings.ToLower(machine)] = true
+		}
+		if len(machines) == 1 {
+			r.add(Warning, "Every config server is on %s, and losing that host loses the map of all sharded data. Put each on a host of its own.", join(sortedKeys(machines)))
+		}
+	}
+}
+
+func singleMongos(s Survey, r *report) {
+	if !r.unchecked("the routers", s.Routers.Err) && len(s.Routers.Value) < 2 {
+		r.add(Warning, "Only one mongos is live, and the cluster is out of reach whenever it is down. Run a second, and list both in connection strings.")
+	}
+}
+
+func mixedVersions(s Survey, r *report) {
+	r.unchecked("the routers", s.Routers.Err)
+	servers := make(map[string]string)
+	maps.Copy(servers, s.Routers.Value)
+	for _, set := range readable(s.Sets, r) {
+		maps.Copy(servers, set.Versions)
+		for _, member := range set.Members {
+			if set.Versions[member.Host] == "" {
+				r.add(Unchecked, "Could not check %s of %s: it did not answer.", member.Host, set.name())
+			}
+		}
+	}
+	byVersion := make(map[string][]string)
+	for _, host := range sortedKeys(servers) {
+		byVersion[servers[host]] = append(byVersion[servers[host]], host)
+	}
+	if len(byVersion) > 1 {
+		var groups []string
+		for _, version := range sortedKeys(byVersion) {
+			groups = append(groups, fmt.Sprintf("%s (%s)", version, join(byVersion[version])))
+		}
+		r.add(Warning, "The servers run different releases: %s. Finish the upgrade: config servers, then shards, then routers.", join(groups))
+	}
+}
+
+// IsReporting reports whether a member is set aside for reads, as mongoshard_reporting_member would leave it.
+func IsReporting(m change.SetMember) bool {
+	return !m.Arbiter && m.Priority == 0 && (m.Hidden || len(m.Tags) > 0)
+}
+
+func partialReportingTag(s Survey, r *report) {
+	shards := readable(slices.DeleteFunc(slices.Clone(s.Sets), func(set Set) bool {
+		_, holdsData := s.Topology.Shard(set.Shard)
+		return !holdsData
+	}), r)
+	reporting := make(map[string]bool)
+	having := make(map[[2]string]bool)
+	for _, set := range shards {
+		for _, member := range set.Members {
+			for name, value := range member.Tags {
+				if tag := fmt.Sprintf("%s = %q", name, value); member.Discoverable() {
+					having[[2]string{set.Shard, tag}] = true
+					reporting[tag] = reporting[tag] || IsReporting(member)
+				}
+			}
+		}
+	}
+	for _, tag := range sortedKeys(reporting) {
+		var lacking []string
+		for _, set := range shards {
+			if reporting[tag] && !having[[2]string{set.Shard, tag}] {
+				lacking = append(lacking, set.Shard)
+			}
+		}
+		if len(lacking) > 0 {
+			r.add(Warning, "No visible member of %s has the reporting tag %s, so a tagged read that reaches them fails. Tag one in each, with mongoshard_reporting_member.", join(lacking), tag)
+		}
+	}
+}
