@@ -1,15 +1,31 @@
 # MONGODB_VERSION (6.0, 7.0, 8.0, 8.3), TF_CLI (terraform, tofu) and TF_CLI_VERSION
 # choose what runs. RUN picks tests or benchmarks by name.
 RUN ?= .
+FUZZTIME ?= 30s
 DEV = .sandbox/dev
 
-.PHONY: demo test sandbox install bench lint docs docs-check tools $(DEV)
+.PHONY: demo sandbox install tools docs test test-matrix soak fuzz bench lint docs-check dist $(DEV)
 
-demo sandbox install tools: $(DEV)
+demo sandbox install tools docs: $(DEV)
 	@$(DEV) $@
 
 test: tools
 	go test ./... -run '$(RUN)' -count 1 -parallel 4 -timeout 30m
+
+test-matrix:
+	$(MAKE) test MONGODB_VERSION=6.0 TF_CLI=terraform TF_CLI_VERSION=1.5
+	$(MAKE) test MONGODB_VERSION=7.0 TF_CLI=tofu TF_CLI_VERSION=1.9
+	$(MAKE) test MONGODB_VERSION=8.0 TF_CLI=tofu TF_CLI_VERSION=1.11 CONFIG_SHARD=1
+	$(MAKE) test MONGODB_VERSION=8.3 TF_CLI=terraform TF_CLI_VERSION=1.15
+
+soak: tools
+	go test ./internal/provider -run TestRandomEdits -count 1 -timeout 90m -rounds 500
+
+fuzz:
+	go test ./internal/keyspace -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzParseBound
+	go test ./internal/keyspace -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzParseNamespace
+	go test ./internal/change -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzWindow
+	go test ./internal/provider -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzImportID
 
 bench: tools
 	go test ./internal/bench -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 90m
@@ -18,11 +34,11 @@ lint: $(DEV)
 	$(DEV) exec golangci-lint run
 	go vet ./...
 
-docs: $(DEV)
-	$(DEV) docs
-
 docs-check: docs
 	@git diff --exit-code -- docs && test -z "$$(git ls-files --others docs)" || { echo 'docs/ is out of date: run make docs'; exit 1; }
+
+dist: $(DEV)
+	$(DEV) exec goreleaser release --snapshot --clean --skip=sign
 
 $(DEV):
 	@go build -o $@ ./internal/dev

@@ -21,7 +21,7 @@ resource "mongoshard_zone_ranges" "it" {
 
 func BenchmarkZoneRanges(b *testing.B) {
 	const n = 500
-	c := acctest.Shared(b)
+	c := fresh(b)
 	c.Admin(`{"addShardToZone":"shard0","zone":"TESTDB"}`)
 	sendInTurn := func(zone string) func() {
 		return func() {

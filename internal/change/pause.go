@@ -63,7 +63,8 @@ func (p *Plan) finishSwap(now CollectionState) {
 	if !now.Swapping() {
 		unmark = []Step{leaveZone(now.Topology.Open()[0].Name, now.swapMark(now.Balancing()))}
 	}
-	if now.Sharding == nil || !now.Balancing() {
+	// Any stage so far means that this plan pauses the collection, if it is not paused yet.
+	if now.Sharding == nil || !now.Balancing() || !now.Sharding.Paused && len(p.Stages) == 0 {
 		p.AfterReadBack(unmark...)
 		return
 	}
