@@ -32,7 +32,7 @@ func (c *Client) Converge(ctx context.Context, subject string, planner Planner) 
 		}
 		defer release()
 		return c.settle(ctx, planner)
-	}, backoff.WithBackOff(newBackOff()), backoff.WithMaxElapsedTime(missingLimit))
+	}, backoff.WithBackOff(newBackOff()), backoff.WithMaxTries(missingTries), backoff.WithMaxElapsedTime(0))
 	if err != nil && ctx.Err() != nil {
 		return plan, fmt.Errorf("stopped early (%w). The server may still finish its last command; apply again to go on from there, with a longer timeouts value if need be. It was at: %w", context.Cause(ctx), err)
 	}

@@ -15,8 +15,9 @@ const (
 	readLimit = 2 * time.Minute
 	// upsetLimit is several elections long.
 	upsetLimit = time.Minute
-	// missingLimit is how long a resource waits for a sibling that it does not refer to.
-	missingLimit = 10 * time.Second
+	// missingTries gives a sibling that a resource does not refer to about ten seconds.
+	// A time limit would also count the wait for a turn, which can take hours.
+	missingTries = 18
 )
 
 // Within cancels ctx after limit. It sets no deadline, because the driver would
