@@ -61,6 +61,8 @@ func (g MemberGoal) ImportID() string {
 	return g.Shard + "/" + g.Host
 }
 
+func (g MemberGoal) owner() owner { return owner{"reporting_member", g.ImportID()} }
+
 // siblingsOn lists the siblings' goals for one shard.
 func (s MemberState) siblingsOn(shard string) []MemberGoal {
 	return slices.DeleteFunc(slices.Clone(s.Siblings), func(g MemberGoal) bool { return g.Shard != shard })
@@ -80,6 +82,8 @@ func ReportingMember(wanted MemberSpec, seen *MemberSpec, now MemberState) (Plan
 	creating := seen == nil
 	var refusal *Refusal
 	switch {
+	case !isMember && !creating:
+		refusal = wanted.owner().unseen(false, "host", "no such member")
 	case !isMember:
 		refusal = checkNewcomer(wanted, now)
 	case member.Arbiter:
@@ -178,7 +182,7 @@ func checkSettingsSeen(wanted MemberGoal, seen *MemberSpec, now MemberSettings) 
 	unseenTags := maps.Clone(now.Tags)
 	maps.DeleteFunc(unseenTags, func(name, value string) bool { return hasTag(from.Tags, name, value) || hasTag(to.Tags, name, value) })
 	refuse := func(attribute, found string) *Refusal {
-		return owner{"reporting_member", wanted.ImportID()}.unseen(seen == nil, attribute, found+" on this member")
+		return wanted.owner().unseen(seen == nil, attribute, found+" on this member")
 	}
 	switch {
 	case len(unseenTags) > 0:

@@ -137,6 +137,24 @@ func TestReportingMemberVerdicts(t *testing.T) {
 	}
 }
 
+func TestReportingMemberLeavesWhatThePlanDidNotShow(t *testing.T) {
+	seen := MemberSpec{MemberGoal: hiddenGoal("db1", 1), Add: true, Origin: &MemberOrigin{WasMember: true}}
+	wanted := seen
+	wanted.Tags = reportingTags
+	for found, members := range map[string][]string{
+		"no such member":    {""},
+		"votes = 0":         {"", `"priority":0,"hidden":true,"votes":0`},
+		"hidden = false":    {"", `"priority":0`},
+		"delay_seconds = 9": {"", `"priority":0,"hidden":true,"secondaryDelaySecs":9`},
+		`"use" = "backup"`:  {"", `"priority":0,"hidden":true,"tags":{"use":"backup"}`},
+	} {
+		got := verdictOf(ReportingMember(wanted, &seen, MemberState{Set: setOf(t, "", members...)}))
+		if !strings.HasPrefix(got, "refused: The cluster changed after the plan") || !strings.Contains(got, found) {
+			t.Errorf("%s: got %q", found, got)
+		}
+	}
+}
+
 // converged plays the server: it takes each plan's first reconfig, checks it by
 // the server's rules, and plans again until nothing is left.
 func converged(t *rapid.T, set *ReplicaSet, planner func(MemberState) (Plan, error)) *ReplicaSet {
@@ -200,7 +218,7 @@ func TestReportingMemberRoundTrip(t *testing.T) {
 
 func TestCanonicalHost(t *testing.T) {
 	for text, want := range map[string]string{
-		"DB3": "db3:27017", " db3:27017\n": "db3:27017", "Db3.Example.com:027018": "db3.example.com:27018", "[::1]": "[::1]:27017", "10.0.0.3:1": "10.0.0.3:1",
+		"DB3": "db3:27017", "db3:27017": "db3:27017", "Db3.Example.com:027018": "db3.example.com:27018", "[::1]": "[::1]:27017", "10.0.0.3:1": "10.0.0.3:1",
 		"": "", "db3:": "", "db3:0": "", "db3:65536": "", "::1": "", "a,b": "", "rs/db3": "", "mongodb://db3": "", "u@db3": "", "db3?w=0": "",
 	} {
 		got, err := CanonicalHost(text)

@@ -13,7 +13,8 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 )
 
-// TLS holds PEM text. What is empty stays as the URI has it.
+// TLS holds PEM text. What is empty stays as the URI has it, but with no
+// Key the key is in Certificate, as in the files that mongod and mongosh take.
 type TLS struct{ CA, Certificate, Key string }
 
 // CheckTransport refuses TLS and proxy settings that can never work, without connecting.
@@ -45,7 +46,7 @@ func (t TLS) addTo(config *tls.Config) error {
 		}
 	}
 	if t.Certificate != "" || t.Key != "" {
-		pair, err := tls.X509KeyPair([]byte(t.Certificate), []byte(t.Key))
+		pair, err := tls.X509KeyPair([]byte(t.Certificate), []byte(cmp.Or(t.Key, t.Certificate)))
 		if err != nil {
 			return change.Refuse("tls", "Invalid cert_pem or key_pem", "Give the PEM text of a certificate and of its unencrypted private key (%s).", err)
 		}

@@ -74,8 +74,8 @@ func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 				Optional:            true,
 				Attributes: map[string]schema.Attribute{
 					"ca_pem":   schema.StringAttribute{MarkdownDescription: "The certificate authorities to trust, as PEM text. Defaults to those in `uri`, then to the system's.", Optional: true},
-					"cert_pem": schema.StringAttribute{MarkdownDescription: "The client's certificate, as PEM text.", Optional: true},
-					"key_pem":  schema.StringAttribute{MarkdownDescription: "The certificate's unencrypted private key, as PEM text.", Optional: true, Sensitive: true},
+					"cert_pem": schema.StringAttribute{MarkdownDescription: "The client's certificate, as PEM text.", Optional: true, Sensitive: true},
+					"key_pem":  schema.StringAttribute{MarkdownDescription: "The certificate's unencrypted private key, as PEM text. Omit it if `cert_pem` holds the key too.", Optional: true, Sensitive: true},
 				},
 			},
 			"shard_auth": schema.SingleNestedAttribute{

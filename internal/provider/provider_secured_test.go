@@ -134,7 +134,8 @@ func (s secured) everyResourceWorks() {
 	reports.SetTLSConfig(s.Security.TLS).SetAuth(options.Credential{Username: "members", Password: shardPassword})
 	acctest.Must(t, acctest.Connect(t, reports).Ping(t.Context(), nil))
 
-	configure(w, fmt.Sprintf("uri = %q", s.URI()+"/?authMechanism=MONGODB-X509"), shardLogin, clientTLS)
+	w.WriteFile("both.pem", s.Security.Client.PEM+s.Security.Client.KeyPEM)
+	configure(w, fmt.Sprintf("uri = %q", s.URI()+"/?authMechanism=MONGODB-X509"), shardLogin, `tls = { ca_pem = file("ca.pem"), cert_pem = file("both.pem") }`)
 	w.Destroy().Lacks(s.secrets()...)
 	acctest.Equal(t, s.Key(coll), "")
 	acctest.Equal(t, []string{shard0.Member(primary.Host), shard0.Member(spare.Host)}, []string{ordinaryMember, ""})

@@ -146,6 +146,12 @@ func TestReportingMembersTogether(t *testing.T) {
 
 	w.Destroy()
 	acctest.Equal(t, s.Config(), before)
+
+	w.Apply(member("it", primary.Host, hiddenMember))
+	w.Apply(member("it", others[0].Host, hiddenMember)).Has("must be replaced").Lacks("Only one member")
+	acctest.Equal(t, []string{s.Member(primary.Host), s.Member(others[0].Host)}, []string{ordinaryMember, hiddenVoter})
+	w.Destroy()
+	acctest.Equal(t, s.Config(), before)
 }
 
 func TestReportingMemberFollowsFailover(t *testing.T) {
@@ -250,6 +256,8 @@ func TestReportingMemberOfShard(t *testing.T) {
 
 	w.Write(member("it", hosts[0], hiddenMember)).Fail("plan").Has("Missing shard")
 	w.Write(member("it", c.Router.Host, hiddenMember, `shard = "shard0"`, "add = true")).Fail("plan").Has("cannot join a replica set")
+
+	sets[0].Workspace().Write(member("it", hosts[0], hiddenMember)).Run("plan").Has("1 to add")
 
 	w.Apply(on(0, reportingTag)).Has("Other shards lack the tags of shard0/"+hosts[0], "in shard1", "Only one member of shard0 will be electable")
 	w.Apply(on(0, reportingTag) + on(1, reportingTag)).Lacks("Other shards lack")
