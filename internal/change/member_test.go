@@ -2,7 +2,6 @@ package change
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -186,9 +185,6 @@ func converged(t *rapid.T, set *ReplicaSet, planner func(MemberState) (Plan, err
 }
 
 func TestReportingMemberRoundTrip(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		third := rapid.SampledFrom([]string{"", `"priority":2.5`, `"priority":0.0`, `"priority":0.0,"votes":{"$numberLong":"0"}`}).Draw(t, "third")
 		before := setOf(t, `"settings":{"catchUpTimeoutMillis":7}`, "", `"tags":{"z":"1","a":"2"}`, third)

@@ -100,14 +100,19 @@ func (s secured) everyResourceWorks() {
 	spare, proxy := shard0.Spare(), acctest.StartProxy(t, "tunnel", proxyPassword)
 	w := s.workspace(mainLogin, shardLogin, clientTLS, "proxy_url = var.proxy_url", "show_commands = true")
 	w.Env = append(w.Env, fmt.Sprintf("TF_VAR_proxy_url=socks5://%s@%s", url.UserPassword("tunnel", proxyPassword), proxy.Address))
+	s.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`)
 	s.Add(coll, `{"region":"DE","n":1}`, `{"region":"US","n":2}`)
 	primary, _ := shard0.Roles()
 
 	config := strings.Join([]string{
-		collection(key("region", "n"), noZones, `on_destroy = "drop"`, "force_destroy = true"),
+		shard("shard2", s.Shards[2].Seed(), `on_destroy = "drain"`, `drain_to = "shard1"`),
+		database("shard1", `move_from = "shard0"`),
+		collection(key("region", "n"), noZones, `on_destroy = "drop"`, "force_destroy = true", "depends_on = [mongoshard_database.it, mongoshard_shard.shard2]"),
+		index("by_n", key("n")),
+		block("presplit", ofCollection, `split_points = [for r in ["X", "Y"] : jsonencode({ region = r })]`, `shards = ["shard0", "shard1"]`),
 		zone("EU", "shard0"),
 		zoneRanges(`fr EU prefix = jsonencode({ region = "FR" })`),
-		block("balancer", `window = { start = "23:00", stop = "6:00" }`),
+		block("balancer", "balance_jumbo_chunks = true"),
 		block("chunk_size", "namespace = mongoshard_collection.it.namespace", "size_mb = 32"),
 		member("former", primary.Host, `shard = "shard0"`, reportingTag, "step_down = true"),
 		member("added", spare.Host, `shard = "shard0"`, hiddenMember, "add = true"),
@@ -123,7 +128,12 @@ func (s secured) everyResourceWorks() {
 	w.Apply(config).Lacks(s.secrets()...).Lacks("Cannot check")
 	acctest.Equal(t, s.Key(coll), "{region:1,n:1}")
 	acctest.Equal(t, s.Ranges(coll), []string{"{region:FR,n:MinKey} {region:FR,n:MaxKey} TESTDB-EU"})
-	acctest.Equal(t, s.Field("settings", "balancer", "activeWindow", "start"), "23:00")
+	acctest.Equal(t, s.Field("settings", "balancer", "attemptToBalanceJumboChunks"), "true")
+	acctest.Equal(t, s.Field("shards", "shard2", "host"), s.Shards[2].Seed())
+	acctest.Equal(t, s.Field("databases", "TESTDB", "primary"), "shard1")
+	acctest.Equal(t, s.Indexes(coll)["by_n"], "key:{n:1}")
+	chunks := strings.Join(s.Chunks(coll), " ")
+	acctest.Equal(t, strings.Contains(chunks, "{region:X,n:MinKey} {region:Y,n:MinKey}"), true)
 	acctest.Equal(t, shard0.Member(primary.Host), "priority:0.0 votes:1 hidden:false secondaryDelaySecs:0 tags:{use:reporting}")
 	acctest.Equal(t, shard0.Member(spare.Host), hiddenNonVoter)
 	acctest.Equal(t, []bool{proxy.Reached(s.Router.Host), proxy.Reached(primary.Host), proxy.Reached(spare.Host)}, []bool{true, true, true})
@@ -137,7 +147,7 @@ func (s secured) everyResourceWorks() {
 	w.WriteFile("both.pem", s.Security.Client.PEM+s.Security.Client.KeyPEM)
 	configure(w, fmt.Sprintf("uri = %q", s.URI()+"/?authMechanism=MONGODB-X509"), shardLogin, `tls = { ca_pem = file("ca.pem"), cert_pem = file("both.pem") }`)
 	w.Destroy().Lacks(s.secrets()...)
-	acctest.Equal(t, s.Key(coll), "")
+	acctest.Equal(t, []string{s.Key(coll), s.Field("shards", "shard2", "host")}, []string{"", ""})
 	acctest.Equal(t, []string{shard0.Member(primary.Host), shard0.Member(spare.Host)}, []string{ordinaryMember, ""})
 	w.ReadFile("trace.log").Has("replSetReconfig").Lacks(s.secrets()...)
 }

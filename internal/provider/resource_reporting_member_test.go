@@ -259,6 +259,7 @@ func TestReportingMemberOfShard(t *testing.T) {
 
 	sets[0].Workspace().Write(member("it", hosts[0], hiddenMember)).Run("plan").Has("1 to add")
 
+	writesSurvived := c.KeepWriting(coll, func(int) bson.D { return bson.D{} })
 	w.Apply(on(0, reportingTag)).Has("Other shards lack the tags of shard0/"+hosts[0], "in shard1", "Only one member of shard0 will be electable")
 	w.Apply(on(0, reportingTag) + on(1, reportingTag)).Lacks("Other shards lack")
 	uri := outputOf(w, "shard0")
@@ -275,6 +276,7 @@ func TestReportingMemberOfShard(t *testing.T) {
 
 	w.Destroy()
 	acctest.Equal(t, []string{sets[0].Member(hosts[0]), sets[1].Member(hosts[1])}, []string{ordinaryMember, ordinaryMember})
+	writesSurvived()
 }
 
 // portOf is how explain names a server.
