@@ -10,21 +10,21 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 )
 
-var originAttribute = schema.SingleNestedAttribute{
-	MarkdownDescription: "What the resource found, and what destroy goes back to. Null after an import, or if the member already had its settings; destroy then leaves it as it is.",
-	Computed:            true,
-	PlanModifiers:       []planmodifier.Object{objectplanmodifier.UseStateForUnknown()},
-	Attributes: map[string]schema.Attribute{
-		"was_member":    schema.BoolAttribute{MarkdownDescription: "False if the resource added the host. Destroy then removes it.", Computed: true},
-		"priority":      schema.Float64Attribute{MarkdownDescription: "The earlier priority.", Computed: true},
-		"votes":         schema.Int64Attribute{MarkdownDescription: "The earlier votes.", Computed: true},
-		"hidden":        schema.BoolAttribute{MarkdownDescription: "Whether it was hidden.", Computed: true},
-		"delay_seconds": schema.Int64Attribute{MarkdownDescription: "The earlier delay.", Computed: true},
-		"tags":          schema.MapAttribute{MarkdownDescription: "The earlier tags.", ElementType: types.StringType, Computed: true},
+// originAttribute is no nested attribute, since Terraform 1.5 crashes on a computed one when it generates configuration.
+var originAttribute = schema.ObjectAttribute{
+	MarkdownDescription: "The settings that the resource found, which destroy restores. `was_member` is false if it added the host, which destroy then removes. " +
+		"Null after an import, or if the member already had its settings; destroy then leaves it as it is.",
+	Computed:      true,
+	PlanModifiers: []planmodifier.Object{objectplanmodifier.UseStateForUnknown()},
+	AttributeTypes: map[string]attr.Type{
+		"was_member":    types.BoolType,
+		"priority":      types.Float64Type,
+		"votes":         types.Int64Type,
+		"hidden":        types.BoolType,
+		"delay_seconds": types.Int64Type,
+		"tags":          types.MapType{ElemType: types.StringType},
 	},
 }
-
-var originType, _ = originAttribute.GetType().(types.ObjectType)
 
 func originOf(value types.Object) *change.MemberOrigin {
 	if !given(value) {
@@ -42,9 +42,9 @@ func originOf(value types.Object) *change.MemberOrigin {
 
 func originValue(origin *change.MemberOrigin) types.Object {
 	if origin == nil {
-		return types.ObjectNull(originType.AttrTypes)
+		return types.ObjectNull(originAttribute.AttributeTypes)
 	}
-	return types.ObjectValueMust(originType.AttrTypes, fields{
+	return types.ObjectValueMust(originAttribute.AttributeTypes, fields{
 		"was_member":    types.BoolValue(origin.WasMember),
 		"priority":      types.Float64Value(origin.Priority),
 		"votes":         types.Int64Value(origin.Votes),

@@ -209,7 +209,7 @@ func (m *memberModel) locate(ctx context.Context, client *cluster.Client) (membe
 func (m *memberModel) Apply(prior *memberModel) (cluster.Planner, error) {
 	if prior == nil {
 		// The plan of a replacement still holds the origin of the member that it replaces.
-		m.Original = types.ObjectUnknown(originType.AttrTypes)
+		m.Original = types.ObjectUnknown(originAttribute.AttributeTypes)
 	}
 	observe := func(ctx context.Context, client *cluster.Client) (change.MemberState, error) {
 		return client.Member(ctx, m.spec().MemberGoal, m.Add.ValueBool())
