@@ -190,10 +190,10 @@ func (s secured) client(user, password, uriOptions string) *cluster.Client {
 }
 
 // deniedCommandsNameTheirRole sends each command as a user with no roles, then
-// as one with only the role that the error named. Most name things that do not exist.
+// as one with only the role that the error named. Most have nothing to change.
 func (s secured) deniedCommandsNameTheirRole() {
 	commands := []string{
-		`admin {"addShard":"rs/` + s.Router.Host + `"}`,
+		`admin {"addShard":"` + s.Shards[1].Seed() + `","name":"shard1"}`,
 		`admin {"removeShard":"none"}`,
 		`admin {"movePrimary":"TESTDB","to":"none"}`,
 		`admin {"moveRange":"TESTDB.none","min":{"a":1},"toShard":"none"}`,
