@@ -40,8 +40,6 @@ func (c *Cluster) Text(value bson.RawValue) string {
 	return c.contract(shorter.Replace(string(text[len(`{"v":`) : len(text)-1])))
 }
 
-func (c *Cluster) contract(text string) string { return strings.ReplaceAll(text, c.DB, "TESTDB") }
-
 // Key is a collection's shard key, such as {region:1,_id:hashed}, or "" if it is not sharded.
 func (c *Cluster) Key(namespace string) string {
 	c.t.Helper()
@@ -63,7 +61,7 @@ func (c *Cluster) Zones() map[string][]string {
 		Must(c.t, bson.Unmarshal(document, &shard))
 		for _, zone := range shard.Tags {
 			if strings.Contains(zone, c.DB) {
-				zones[c.contract(zone)] = append(zones[c.contract(zone)], shard.Name)
+				zones[c.contract(zone)] = append(zones[c.contract(zone)], c.contract(shard.Name))
 			}
 		}
 	}
@@ -113,7 +111,7 @@ func (c *Cluster) Held(namespace, filter string) map[string]int {
 		n, err := c.collectionOn(shard.Client, namespace).CountDocuments(context.Background(), c.Document(filter))
 		Must(c.t, err)
 		if n > 0 {
-			held[shard.Name] = int(n)
+			held[c.contract(shard.Name)] = int(n)
 		}
 	}
 	return held

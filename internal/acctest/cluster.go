@@ -57,8 +57,22 @@ func start(ctx context.Context, options sandbox.Options) (*sandbox.Cluster, erro
 	return sandbox.Start(ctx, scratch, options)
 }
 
-// Expand replaces TESTDB.
-func (c *Cluster) Expand(text string) string { return strings.ReplaceAll(text, "TESTDB", c.DB) }
+// Expand replaces TESTDB and, where a config shard has its place, shard0.
+func (c *Cluster) Expand(text string) string {
+	return strings.NewReplacer("TESTDB", c.DB, "shard0", c.firstShard()).Replace(text)
+}
+
+// contract is the reverse of Expand.
+func (c *Cluster) contract(text string) string {
+	return strings.NewReplacer(c.DB, "TESTDB", c.firstShard(), "shard0").Replace(text)
+}
+
+func (c *Cluster) firstShard() string {
+	if c.Cluster == nil {
+		return "shard0"
+	}
+	return c.Shards[0].Name
+}
 
 // Document reads Extended JSON.
 func (c *Cluster) Document(text string) bson.D {

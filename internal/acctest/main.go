@@ -18,7 +18,7 @@ var (
 	shared  *sandbox.Cluster
 
 	startShared = sync.OnceValue(func() (err error) {
-		shared, err = start(context.Background(), sandbox.Options{Shards: 3})
+		shared, err = start(context.Background(), sandbox.Options{Shards: 3, ConfigShard: os.Getenv("CONFIG_SHARD") != ""})
 		return err
 	})
 	sharedCLI = sync.OnceValues(func() (*sandbox.CLI, error) { return sandbox.NewCLI(context.Background(), scratch) })

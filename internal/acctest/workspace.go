@@ -130,7 +130,7 @@ func (w *Workspace) Destroy() Output {
 
 var reads = []string{
 	"aggregate", "analyzeShardKey", "balancerCollectionStatus", "balancerStatus", "buildInfo", "count", "dbStats", "distinct", "find", "getMore",
-	"getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards", "saslContinue", "saslStart",
+	"getDefaultRWConcern", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards", "saslContinue", "saslStart",
 }
 
 // IsWrite reports whether a request can change the cluster.

@@ -1,13 +1,17 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-// MaxChunkSizeMB is the largest chunk size that the server takes.
-const MaxChunkSizeMB = 1024
+// The server's default and largest chunk sizes.
+const (
+	DefaultChunkSizeMB = 128
+	MaxChunkSizeMB     = 1024
+)
 
 // ClusterScope identifies the chunk size that applies where a collection has none.
 const ClusterScope = "cluster"
@@ -47,7 +51,7 @@ func ChunkSize(wanted int64, seen *int64, now ChunkSizeState) (Plan, error) {
 	default:
 		plan.Then(updateSetting(reason, "chunksize", field("$set", bson.D{field("value", wanted)})))
 	}
-	if wanted != 0 && (now.MB == 0 || wanted < now.MB) && (now.Collection == nil || now.Collection.Sharding != nil) {
+	if wanted != 0 && wanted < cmp.Or(now.MB, DefaultChunkSizeMB) && (now.Collection == nil || now.Collection.Contents.HasDocuments) {
 		plan.Warn("The chunk size may move data for "+scope,
 			"The balancer moves data until a collection's shards differ by less than three chunk sizes, which will be %d MB.", 3*wanted)
 	}

@@ -76,6 +76,8 @@ func Collection(wanted CollectionSpec, seen *CollectionSpec, now CollectionState
 	case now.Sharding.Resharding != "":
 		plan.awaitResharding(now)
 		return plan, wanted.checkConsent(now)
+	case !now.ShardedOn(wanted.Key) && seen != nil && !now.ShardedOn(seen.Key):
+		err = owner{"collection", now.Namespace.String()}.unseen(false, "key", "the shard key "+now.Sharding.Key.String())
 	case !now.ShardedOn(wanted.Key):
 		err = plan.changeKey(wanted, now)
 	case now.Sharding.Unique != wanted.Unique:
@@ -140,7 +142,7 @@ func (p *Plan) prepareRanges(wanted CollectionSpec, now CollectionState) error {
 			// Made before the time series existed, so under a name that the balancer ignores.
 			misfiled = append(misfiled, stored)
 		default:
-			p.Needs(Refuse("key", "Zone ranges do not fit the key of "+now.Namespace.String(),
+			p.NeedsAndWarns(Refuse("key", "Zone ranges do not fit the key of "+now.Namespace.String(),
 				"The range %s of zone %q is not a full bound on %s, so the server would refuse to shard. Import the ranges as mongoshard_zone_ranges with this key and apply that first, or remove them.",
 				stored.Describe(stored.Fields), stored.Zone, wanted.Key))
 			return nil

@@ -49,7 +49,7 @@ func (p *Plan) unshard(to string, now CollectionState) error {
 		return unknown
 	}
 	if len(now.Ranges) > 0 {
-		p.Needs(Refuse("on_destroy", name+" still has zone ranges",
+		p.NeedsAndWarns(Refuse("on_destroy", name+" still has zone ranges",
 			`Unsharding would take its documents out of their zones. Remove its %s first, with on_destroy = "remove" on mongoshard_zone_ranges.`,
 			count(len(now.Ranges), "range")))
 	}

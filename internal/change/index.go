@@ -71,10 +71,8 @@ func PlanIndex(wanted Index, seen *Index, now IndexState) (Plan, error) {
 	if twin, found := now.Contents.findIndex(func(i Index) bool {
 		return i.Name != wanted.Name && !i.Collated && !i.NeedsRebuild(wanted) && !wanted.NeedsRebuild(i)
 	}); found && !now.Contents.Collated {
-		taken := Refuse("name", "The same index is already on "+now.Namespace.String(),
-			"It is named %q, and the server keeps only one. Unless this apply drops that one, write name = %[1]q to manage it.", twin.Name)
-		plan.Needs(taken)
-		plan.Warn(taken.Summary, "%s", taken.Detail)
+		plan.NeedsAndWarns(Refuse("name", "The same index is already on "+now.Namespace.String(),
+			"It is named %q, and the server keeps only one. Unless this apply drops that one, write name = %[1]q to manage it.", twin.Name))
 	}
 
 	switch {

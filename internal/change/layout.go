@@ -70,10 +70,8 @@ func (p *Plan) arrange(now CollectionState, wanted layout) effort {
 
 func (p *Plan) checkBalancerAllowsMoves(now CollectionState, moves int) {
 	if fault := now.Balancer.Fault; fault != "" {
-		broken := Refuse("namespace", "Chunks of "+now.Namespace.String()+" cannot move",
-			"The server refuses every move while it stores %s. Repair that with mongoshard_balancer, and make this resource depend on it.", fault)
-		p.Needs(broken)
-		p.Warn(broken.Summary, "%s", broken.Detail)
+		p.NeedsAndWarns(Refuse("namespace", "Chunks of "+now.Namespace.String()+" cannot move",
+			"The server refuses every move while it stores %s. Repair that with mongoshard_balancer, and make this resource depend on it.", fault))
 	}
 	if now.Balancer.Stopped {
 		p.Warn("Chunks of "+now.Namespace.String()+" will move while the balancer is stopped",

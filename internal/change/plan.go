@@ -97,6 +97,12 @@ func (p *Plan) Needs(missing *Refusal) {
 	}
 }
 
+// NeedsAndWarns is Needs for something that a sibling seldom brings, so the reviewer should hear of it.
+func (p *Plan) NeedsAndWarns(missing *Refusal) {
+	p.Needs(missing)
+	p.Warn(missing.Summary, "%s", missing.Detail)
+}
+
 // Ready is the stages that can run before the cluster is read again.
 func (p *Plan) Ready() []Stage {
 	for i, stage := range p.Stages {

@@ -102,9 +102,9 @@ func BalancerSettings(ctx context.Context, c *Client, state *change.CollectionSt
 }
 
 // ChunkSize reads the size that is set for a collection or, with none, for the cluster.
-func (c *Client) ChunkSize(ctx context.Context, namespace *keyspace.Namespace) (change.ChunkSizeState, error) {
+func (c *Client) ChunkSize(ctx context.Context, namespace *keyspace.Namespace, parts ...Part) (change.ChunkSizeState, error) {
 	if namespace != nil {
-		collection, err := c.Collection(ctx, *namespace)
+		collection, err := c.Collection(ctx, *namespace, parts...)
 		state := change.ChunkSizeState{Collection: &collection}
 		if collection.Sharding != nil {
 			state.MB = collection.Sharding.ChunkSizeBytes >> 20

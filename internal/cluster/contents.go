@@ -23,11 +23,11 @@ func Contents(ctx context.Context, c *Client, state *change.CollectionState) err
 	if err := Indexes(ctx, c, state); err != nil {
 		return err
 	}
-	return documents(ctx, c, state)
+	return Documents(ctx, c, state)
 }
 
-// documents is the part that reads whether there are any, and their size.
-func documents(ctx context.Context, c *Client, state *change.CollectionState) error {
+// Documents is the part that reads whether there are any, and their size.
+func Documents(ctx context.Context, c *Client, state *change.CollectionState) error {
 	first, err := askAll[struct{}](ctx, c, state.Namespace.Database, bson.D{
 		{Key: "find", Value: state.Namespace.Collection}, {Key: "projection", Value: doc("_id", 1)}, {Key: "limit", Value: 1},
 	})
@@ -36,7 +36,18 @@ func documents(ctx context.Context, c *Client, state *change.CollectionState) er
 	if !state.Contents.HasDocuments {
 		return err
 	}
-	state.Contents.Size, err = c.size(ctx, state.Namespace)
+	shards, err := c.collectionStats(ctx, state.Namespace)
+	// The size is unknown, not an error, for a user who may not see it.
+	if hasCode(err, codeUnauthorized) {
+		return nil
+	}
+	for _, shard := range shards {
+		state.Contents.Size.Documents += shard.Count
+		state.Contents.Size.Bytes += shard.Bytes
+		state.Contents.Size.IndexBytes += shard.IndexBytes
+		// listIndexes also lists unfinished builds. Left out, they are asked for again, which waits for them.
+		state.Contents.Indexes = slices.DeleteFunc(state.Contents.Indexes, func(i change.Index) bool { return slices.Contains(shard.Building, i.Name) })
+	}
 	return err
 }
 

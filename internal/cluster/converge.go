@@ -77,8 +77,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, plan change.Plan) erro
 	}
 	err := c.run(ctx, plan.Ready())
 	failed, _ := errors.AsType[*stepError](err)
-	a.refused = nil
-	if !mayPass(err) {
+	if !isUpset(err) {
 		a.upsetSince = time.Time{}
 	}
 	switch {
@@ -92,7 +91,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, plan change.Plan) erro
 		return nil
 	case isConflict(err):
 		return a.wait(ctx, "another operation: "+err.Error())
-	case mayPass(err):
+	case isUpset(err):
 		if a.upsetSince.IsZero() {
 			a.upsetSince = time.Now()
 		}

@@ -32,7 +32,7 @@ func (c *Client) Database(ctx context.Context, name, to string) (state change.Da
 	collections, err := c.untracked(ctx, name)
 	for _, collection := range collections {
 		now := change.CollectionState{Namespace: collection}
-		if err := documents(ctx, c, &now); err != nil {
+		if err := Documents(ctx, c, &now); err != nil {
 			return state, err
 		}
 		if now.Contents.HasDocuments {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 )
@@ -67,5 +68,7 @@ func isConflict(err error) bool { return hasCode(err, conflictCodes...) }
 
 func isUpset(err error) bool {
 	_, noServer := errors.AsType[topology.ServerSelectionError](err)
-	return noServer || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...)
+	// One operation's lost connection also fails those that only waited for the pool.
+	var cleared driver.RetryablePoolError
+	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...)
 }

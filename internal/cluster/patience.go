@@ -2,12 +2,10 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
 )
 
 const (
@@ -52,19 +50,13 @@ func sleep(ctx context.Context, pause time.Duration) error {
 	}
 }
 
-// mayPass also covers an operation that failed only because another one lost its connection.
-func mayPass(err error) bool {
-	var cleared driver.RetryablePoolError
-	return isUpset(err) || errors.As(err, &cleared) && cleared.Retryable()
-}
-
 // persist repeats a read through elections and dropped connections.
 func persist[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := Within(ctx, readLimit)
 	defer cancel()
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := read(ctx)
-		if err != nil && !mayPass(err) && !isConflict(err) {
+		if err != nil && !isUpset(err) && !isConflict(err) {
 			return result, backoff.Permanent(err)
 		}
 		return result, err

@@ -5,7 +5,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
@@ -33,12 +32,13 @@ func (c *Client) tallyChunks(ctx context.Context, filter bson.D) ([]chunkTally, 
 
 // shardStats is one shard's own figures for a collection. A time series is counted in buckets.
 type shardStats struct {
-	Shard      string `bson:"shard"`
-	Count      int64  `bson:"count"`
-	Orphans    int64  `bson:"orphans"`
-	Bytes      int64  `bson:"bytes"`
-	IndexBytes int64  `bson:"indexBytes"`
-	FreeBytes  int64  `bson:"freeBytes"`
+	Shard      string   `bson:"shard"`
+	Count      int64    `bson:"count"`
+	Orphans    int64    `bson:"orphans"`
+	Bytes      int64    `bson:"bytes"`
+	IndexBytes int64    `bson:"indexBytes"`
+	FreeBytes  int64    `bson:"freeBytes"`
+	Building   []string `bson:"building"`
 }
 
 func (c *Client) collectionStats(ctx context.Context, namespace keyspace.Namespace) ([]shardStats, error) {
@@ -49,20 +49,6 @@ func (c *Client) collectionStats(ctx context.Context, namespace keyspace.Namespa
 		{Key: "bytes", Value: "$storageStats.size"},
 		{Key: "indexBytes", Value: "$storageStats.totalIndexSize"},
 		{Key: "freeBytes", Value: "$storageStats.freeStorageSize"},
+		{Key: "building", Value: "$storageStats.indexBuilds"},
 	}))
-}
-
-// size is unknown, not an error, for a user who may not see it.
-func (c *Client) size(ctx context.Context, namespace keyspace.Namespace) (change.Size, error) {
-	shards, err := c.collectionStats(ctx, namespace)
-	if hasCode(err, codeUnauthorized) {
-		return change.Size{}, nil
-	}
-	var size change.Size
-	for _, shard := range shards {
-		size.Documents += shard.Count
-		size.Bytes += shard.Bytes
-		size.IndexBytes += shard.IndexBytes
-	}
-	return size, err
 }

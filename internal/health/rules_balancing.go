@@ -7,11 +7,8 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 )
 
-const (
-	defaultChunkMB = 128
-	// imbalanceChunks is the difference, in chunk sizes, at which the balancer itself acts.
-	imbalanceChunks = 3
-)
+// imbalanceChunks is the difference, in chunk sizes, at which the balancer itself acts.
+const imbalanceChunks = 3
 
 func balancerStopped(s Survey, r *report) {
 	if s.Balancer.Stopped {
@@ -66,7 +63,7 @@ func lopsidedData(s Survey, r *report) {
 	r.unchecked("the collections' sizes", s.Bytes.Err)
 	for _, c := range s.Sharded() {
 		held := s.Bytes.Value[c.Namespace]
-		chunk := cmp.Or(c.Sharding.ChunkSizeBytes, s.ChunkSize.MB<<20, defaultChunkMB<<20)
+		chunk := cmp.Or(c.Sharding.ChunkSizeBytes, s.ChunkSize.MB<<20, change.DefaultChunkSizeMB<<20)
 		for _, peers := range peerGroups(c) {
 			byBytes := func(a, b string) int { return cmp.Compare(held[a], held[b]) }
 			least, most := slices.MinFunc(peers, byBytes), slices.MaxFunc(peers, byBytes)

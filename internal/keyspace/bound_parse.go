@@ -16,14 +16,10 @@ func ParseBound(key Key, text string) (Bound, error) {
 
 // ParsePrefix reads values for the leading fields of key, given in any order.
 func ParsePrefix(key Key, text string) (Bound, error) {
-	document, err := ParseDocument(text)
+	elements, err := parseFields(text)
 	if err != nil {
 		return nil, err
 	}
-	if err := walk(document, checkStorable); err != nil {
-		return nil, err
-	}
-	elements := elementsOf(document)
 	if len(elements) == 0 {
 		return nil, fmt.Errorf("the bound is empty: give at least %q", key[0].Name)
 	}
@@ -42,6 +38,20 @@ func ParsePrefix(key Key, text string) (Bound, error) {
 		return nil, fmt.Errorf("%s skips %q: a bound gives a leading part of the key %s", text, key[i].Name, key)
 	}
 	return values, nil
+}
+
+// CheckBound refuses text that is no bound on any key.
+func CheckBound(text string) error {
+	_, err := parseFields(text)
+	return err
+}
+
+func parseFields(text string) ([]bson.RawElement, error) {
+	document, err := ParseDocument(text)
+	if err != nil {
+		return nil, err
+	}
+	return elementsOf(document), walk(document, checkStorable)
 }
 
 func notInKey(key Key, name string) error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -48,15 +47,48 @@ func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.Zone
 	return keyspace.ZoneRange{Range: r, Zone: f.text("zone"), Label: label}, err
 }
 
+func checkRangeCount(attribute string, n int) error {
+	if n > keyspace.MaxZoneRanges {
+		return change.Refuse(attribute, "Too many zone ranges", "There are %d, and the limit is %d. Join neighbours that share a zone.", n, keyspace.MaxZoneRanges)
+	}
+	return nil
+}
+
+func invalidRange(attribute, label string, err error) error {
+	return change.Refuse(attribute, fmt.Sprintf("Invalid zone range %q", label), "%s", sentence(err)).At(label)
+}
+
+// checkRangeSyntax is all that validate can do when the key is another resource's.
+func checkRangeSyntax(attribute string, value types.Map) error {
+	elements := value.Elements()
+	for _, label := range slices.Sorted(maps.Keys(elements)) {
+		f := fieldsOf(elements[label])
+		if err := checkBoundSyntax(f["prefix"], f["min"], f["max"]); err != nil {
+			return invalidRange(attribute, label, err)
+		}
+	}
+	return checkRangeCount(attribute, len(elements))
+}
+
+func checkBoundSyntax(bounds ...attr.Value) error {
+	for _, bound := range bounds {
+		if text, _ := bound.(types.String); given(text) {
+			if err := keyspace.CheckBound(text.ValueString()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // parseRanges reads the ranges whose bounds are known, in key order. It is nil for a null map.
 func parseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspace.ZoneRange, error) {
 	if !given(value) {
 		return nil, nil
 	}
 	elements := value.Elements()
-	if len(elements) > keyspace.MaxZoneRanges {
-		return nil, change.Refuse(attribute, "Too many zone ranges",
-			"There are %d, and the limit is %d. Join neighbours that share a zone.", len(elements), keyspace.MaxZoneRanges)
+	if err := checkRangeCount(attribute, len(elements)); err != nil {
+		return nil, err
 	}
 	ranges := make([]keyspace.ZoneRange, 0, len(elements))
 	var refusals []error
@@ -72,7 +104,7 @@ func parseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspac
 		if err == nil {
 			ranges = append(ranges, r)
 		} else if len(refusals) < maxRangeErrors {
-			refusals = append(refusals, change.Refuse(attribute, fmt.Sprintf("Invalid zone range %q", label), "%s", sentence(err)).At(label))
+			refusals = append(refusals, invalidRange(attribute, label, err))
 		}
 	}
 	keyspace.SortZoneRanges(ranges)
@@ -82,61 +114,4 @@ func parseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspac
 			a.Label, a.Describe(key), b.Label, b.Describe(key)).At(b.Label))
 	}
 	return ranges, errors.Join(refusals...)
-}
-
-// recordedRanges reads ranges from state, which may hold whatever was on the
-// cluster. Those that make no sense on key are left out.
-func recordedRanges(key keyspace.Key, value types.Map) []keyspace.ZoneRange {
-	var ranges []keyspace.ZoneRange
-	for label, element := range value.Elements() {
-		if r, err := parseRange(key.Ranged(), label, element); err == nil {
-			ranges = append(ranges, r)
-		}
-	}
-	keyspace.SortZoneRanges(ranges)
-	return ranges
-}
-
-// refreshedRanges is the stored ranges, under prior's labels and in its spelling where they match.
-func refreshedRanges(key keyspace.Key, prior types.Map, stored []change.StoredRange) types.Map {
-	recorded, written := recordedRanges(key, prior), prior.Elements()
-	elements := make(map[string]attr.Value, len(stored))
-	var unmatched []keyspace.ZoneRange
-	for _, r := range stored {
-		i, found := keyspace.FindRange(recorded, r.Range)
-		if !found || elements[recorded[i].Label] != nil {
-			unmatched = append(unmatched, r.ZoneRange)
-			continue
-		}
-		f := fieldsOf(written[recorded[i].Label])
-		f["zone"] = types.StringValue(r.Zone)
-		elements[recorded[i].Label] = types.ObjectValueMust(rangeType.AttrTypes, f)
-	}
-	for _, r := range unmatched {
-		r.Min, r.Max = r.Min.Pad(key, keyspace.MinKey), r.Max.Pad(key, keyspace.MinKey)
-		text := r.Text(key)
-		elements[labelFor(r, recorded, elements)] = types.ObjectValueMust(rangeType.AttrTypes, fields{
-			"zone":   types.StringValue(r.Zone),
-			"prefix": types.StringPointerValue(text.Prefix),
-			"min":    types.StringPointerValue(text.Min),
-			"max":    types.StringPointerValue(text.Max),
-		})
-	}
-	return types.MapValueMust(rangeType, elements)
-}
-
-// labelFor names a range after the one that it replaces, so that a moved bound
-// shows as one change. A new range is named after its zone and lower bound.
-func labelFor(r keyspace.ZoneRange, recorded []keyspace.ZoneRange, taken map[string]attr.Value) string {
-	for _, earlier := range keyspace.Overlapping(recorded, r.Range) {
-		if earlier.Zone == r.Zone && taken[earlier.Label] == nil {
-			return earlier.Label
-		}
-	}
-	stem := strings.Join(append([]string{r.Zone}, r.Min.Words()...), "_")
-	label := stem
-	for n := 2; taken[label] != nil; n++ {
-		label = fmt.Sprintf("%s_%d", stem, n)
-	}
-	return label
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -14,7 +15,11 @@ func spreadAttribute() schema.Attribute {
 		MarkdownDescription: "Even chunks over the key's first field, or over the first one after each prefix. Give this or `split_points`.",
 		Optional:            true,
 		Attributes: map[string]schema.Attribute{
-			"chunks": schema.Int64Attribute{MarkdownDescription: "How many chunks for each prefix. The limit is 10,000 in all.", Required: true},
+			"chunks": schema.Int64Attribute{
+				MarkdownDescription: "How many chunks for each prefix. The limit is 10,000 in all.",
+				Required:            true,
+				Validators:          []validator.Int64{int64validator.Between(1, keyspace.MaxChunks)},
+			},
 			"over": schema.StringAttribute{
 				MarkdownDescription: "What the field holds: `hash` (a hashed field), `uuid` (binary UUIDs), `hex` (lower-case hexadecimal or UUID strings), or `range` (numbers, dates or ObjectIds from `min` to `max`).",
 				Required:            true,

@@ -120,3 +120,33 @@ func TestUnshardOnDestroy(t *testing.T) {
 	acctest.Equal(t, c.Key(coll), "")
 	acctest.Equal(t, c.Held(coll, `{}`), counts{"shard2": 30})
 }
+
+func TestKeyChangedAfterThePlanIsLeftAlone(t *testing.T) {
+	c := parallel(t)
+	forgotten := "change_key_from = " + key("customer")
+	w := c.Workspace()
+	w.Apply(collection(key("ref"), forgotten))
+	w.Write(collection(key("ref"), forgotten, "balancing = false")).Run("plan", "-out=saved")
+	c.Run("TESTDB", `{"drop":"c"}`)
+	c.Admin(`{"shardCollection":"TESTDB.c","key":{"customer":1}}`)
+	w.Fail("apply", "saved").Has("the shard key { customer: 1 }", "Plan again")
+}
+
+func TestInterruptedIndexBuildIsJoined(t *testing.T) {
+	c := acctest.Shared(t)
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
+	c.Insert(coll, 20, order)
+	holdBuilds := func(mode string) {
+		c.Set(c.Shards[1]).Admin(`{"configureFailPoint":"hangAfterStartingIndexBuildUnlocked","mode":"` + mode + `"}`)
+	}
+	holdBuilds("alwaysOn")
+	defer holdBuilds("off")
+	w := c.Workspace().Write(collection(key("ref"), `timeouts = { create = "1s" }`))
+	for range 2 {
+		output, _ := w.Try("apply", "-auto-approve")
+		output.Has("timed out after 1s", "build the index ref_1")
+	}
+	holdBuilds("off")
+	w.Apply(collection(key("ref")))
+	acctest.Equal(t, c.Key(coll), "{ref:1}")
+}

@@ -33,7 +33,7 @@ func TestDistributionAndAwaitBalance(t *testing.T) {
 	acctest.Equal(t, []int{first.Chunks, first.Documents, first.Orphans, first.Bytes, found.Misplaced}, []int{1, 300, 100, 300 * 1042, 1})
 	acctest.Equal(t, found.Balanced, false)
 	acctest.Equal(t, strings.Split(found.Chart, "\n"), []string{
-		"shard0  #######################.......  75%   305 KiB  documents: 300  chunks: 1",
+		c.Shards[0].Name + "  #######################.......  75%   305 KiB  documents: 300  chunks: 1",
 		"shard1  ########......................  25%   102 KiB  documents: 100  chunks: 1",
 		"shard2  ..............................   0%       0 B  documents: 0  chunks: 0",
 		"",

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/cluster"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
 func newChunkSize() resource.Resource {
@@ -57,7 +58,7 @@ func (m *chunkSizeModel) Identify(id string) error {
 func (m *chunkSizeModel) Validate() error { return m.checkNamespace() }
 
 func (m *chunkSizeModel) Refresh(ctx context.Context, client *cluster.Client) (bool, error) {
-	now, err := m.observe(ctx, client)
+	now, err := client.ChunkSize(ctx, m.scope())
 	m.SizeMB = types.Int64Value(now.MB)
 	return now.MB != 0 || now.Unreadable, err
 }
@@ -73,12 +74,16 @@ func (m *chunkSizeModel) resize(size int64, prior *chunkSizeModel) cluster.Plann
 	if prior != nil {
 		seen = prior.SizeMB.ValueInt64Pointer()
 	}
-	return planFrom(m.observe, func(now change.ChunkSizeState) (change.Plan, error) { return change.ChunkSize(size, seen, now) })
+	observe := func(ctx context.Context, client *cluster.Client) (change.ChunkSizeState, error) {
+		return client.ChunkSize(ctx, m.scope(), cluster.Documents)
+	}
+	return planFrom(observe, func(now change.ChunkSizeState) (change.Plan, error) { return change.ChunkSize(size, seen, now) })
 }
 
-func (m *chunkSizeModel) observe(ctx context.Context, client *cluster.Client) (change.ChunkSizeState, error) {
+// scope is nil for the cluster.
+func (m *chunkSizeModel) scope() *keyspace.Namespace {
 	if m.Namespace.IsNull() {
-		return client.ChunkSize(ctx, nil)
+		return nil
 	}
-	return client.ChunkSize(ctx, new(m.namespace()))
+	return new(m.namespace())
 }

@@ -66,8 +66,15 @@ func (m *presplitModel) Identify(id string) error {
 }
 
 func (m *presplitModel) Validate() error {
-	if err := cmp.Or(m.checkNamespace(), checkKey("key", "shard key", m.Key)); err != nil || !given(m.Key) || !known(m.Key, m.SplitPoints, m.Spread) {
+	if err := cmp.Or(m.checkNamespace(), checkKey("key", "shard key", m.Key)); err != nil {
 		return err
+	}
+	if !given(m.Key) || !known(m.Key, m.SplitPoints, m.Spread) {
+		spread := fieldsOf(m.Spread)
+		return cmp.Or(
+			invalid("split_points", checkBoundSyntax(m.SplitPoints.Elements()...)),
+			invalid("spread", checkBoundSyntax(append(get[types.List](spread, "prefixes").Elements(), spread["min"], spread["max"])...)),
+		)
 	}
 	_, err := m.spec()
 	return err

@@ -258,10 +258,11 @@ func TestPresplitRefusedAtValidate(t *testing.T) {
 		return block("presplit", append(attributes, `namespace = "a.b"`, "key = "+key(field))...)
 	}
 	refusedAtValidate(t, map[string]refusal{
-		"neither":         {on("a"), []string{"spread"}},
-		"duplicate":       {on("a", `split_points = [jsonencode({ a = 1 }), jsonencode({ a = { "$numberLong" = "1" } })]`), []string{"listed twice"}},
-		"text for a hash": {on("a:hashed", `split_points = [jsonencode({ a = "m" })]`), []string{"is hashed"}},
-		"too few values":  {on("a", `spread = { chunks = 6, over = "range", min = jsonencode({ a = 0 }), max = jsonencode({ a = 5 }) }`), []string{"fewer than 6 values"}},
-		"past the limit":  {on("a:hashed", `spread = { chunks = 10001, over = "hash" }`), []string{"1 to 10000"}},
+		"neither":          {on("a"), []string{"spread"}},
+		"key by reference": {collection(key("a")) + block("presplit", ofCollection, `split_points = ["{a: 1}"]`), []string{"Extended JSON"}},
+		"duplicate":        {on("a", `split_points = [jsonencode({ a = 1 }), jsonencode({ a = { "$numberLong" = "1" } })]`), []string{"listed twice"}},
+		"text for a hash":  {on("a:hashed", `split_points = [jsonencode({ a = "m" })]`), []string{"is hashed"}},
+		"too few values":   {on("a", `spread = { chunks = 6, over = "range", min = jsonencode({ a = 0 }), max = jsonencode({ a = 5 }) }`), []string{"fewer than 6 values"}},
+		"past the limit":   {on("a:hashed", `spread = { chunks = 10001, over = "hash" }`), []string{"between 1 and 10000"}},
 	})
 }

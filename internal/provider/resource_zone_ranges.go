@@ -53,8 +53,11 @@ func (m *zoneRangesModel) Identify(id string) error {
 }
 
 func (m *zoneRangesModel) Validate() error {
-	if err := cmp.Or(m.checkNamespace(), checkKey("key", "shard key", m.Key)); err != nil || !given(m.Key) || !known(m.Key) {
+	if err := cmp.Or(m.checkNamespace(), checkKey("key", "shard key", m.Key)); err != nil {
 		return err
+	}
+	if !given(m.Key) || !known(m.Key) {
+		return checkRangeSyntax("ranges", m.Ranges)
 	}
 	_, err := parseRanges("ranges", keyOf(m.Key), m.Ranges)
 	return err

@@ -127,15 +127,16 @@ func TestZoneRangesRefusedAtValidate(t *testing.T) {
 		return twoZones + unshardedRanges(shardKey, entries...)
 	}
 	refusedAtValidate(t, map[string]refusal{
-		"same bounds":    {on(key("region", "_id"), germany, `again US prefix = jsonencode({ region = "DE" })`), []string{`"again" and "de" overlap`}},
-		"min above max":  {on(key("a"), `x EU min = jsonencode({ a = 2 }), max = jsonencode({ a = 1 })`), []string{`"x"`, "is not below max"}},
-		"foreign field":  {on(key("a"), `x EU min = jsonencode({ b = 2 })`), []string{`"x"`, `"b" is not in the key`}},
-		"bad ObjectId":   {on(key("a"), `x EU min = jsonencode({ a = { "$oid" = "12" } })`), []string{`"x"`, "ObjectId"}},
-		"text for hash":  {on(key("a:hashed"), `x EU min = jsonencode({ a = "US" })`), []string{`"x"`, "is hashed"}},
-		"whole key":      {on(key("region"), germany), []string{"gives the whole key", "min ="}},
-		"null range":     {block("zone_ranges", `namespace = "a.b"`, "key = "+key("a"), "ranges = { x = null }"), []string{"Error"}},
-		"reserved zone":  {named("zone", "z", `name = "mongoshard:x"`, `shards = ["s"]`), []string{"choose another"}},
-		"past the limit": {block("zone_ranges", `namespace = "a.b"`, "key = "+key("a"), `ranges = { for p in setproduct(range(3), range(41), range(41)) : join("-", p) => { zone = "z" } }`), []string{"the limit is 5000"}},
+		"same bounds":      {on(key("region", "_id"), germany, `again US prefix = jsonencode({ region = "DE" })`), []string{`"again" and "de" overlap`}},
+		"min above max":    {on(key("a"), `x EU min = jsonencode({ a = 2 }), max = jsonencode({ a = 1 })`), []string{`"x"`, "is not below max"}},
+		"foreign field":    {on(key("a"), `x EU min = jsonencode({ b = 2 })`), []string{`"x"`, `"b" is not in the key`}},
+		"bad ObjectId":     {on(key("a"), `x EU min = jsonencode({ a = { "$oid" = "12" } })`), []string{`"x"`, "ObjectId"}},
+		"key by reference": {regional + zoneRanges(`x EU min = jsonencode({ region = { "$minkey" = 1 } })`), []string{`"x"`, `"$minKey"`}},
+		"text for hash":    {on(key("a:hashed"), `x EU min = jsonencode({ a = "US" })`), []string{`"x"`, "is hashed"}},
+		"whole key":        {on(key("region"), germany), []string{"gives the whole key", "min ="}},
+		"null range":       {block("zone_ranges", `namespace = "a.b"`, "key = "+key("a"), "ranges = { x = null }"), []string{"Error"}},
+		"reserved zone":    {named("zone", "z", `name = "mongoshard:x"`, `shards = ["s"]`), []string{"choose another"}},
+		"past the limit":   {block("zone_ranges", `namespace = "a.b"`, "key = "+key("a"), `ranges = { for p in setproduct(range(3), range(41), range(41)) : join("-", p) => { zone = "z" } }`), []string{"the limit is 5000"}},
 	})
 }
 

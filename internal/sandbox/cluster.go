@@ -26,7 +26,7 @@ type Options struct {
 	ShardMembers []int
 	// Secured makes every server demand TLS, a client certificate and a login.
 	Secured bool
-	// ConfigShard has the config servers hold data too, as the shard "config" (8.0+).
+	// ConfigShard has the config servers, as the shard "config", take the place of shard0 (8.0+).
 	ConfigShard bool
 	// ShortTimers makes reshards and drains take seconds, not minutes.
 	ShortTimers bool
@@ -52,7 +52,7 @@ func Start(ctx context.Context, parent string, wanted Options) (*Cluster, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Config: &ReplicaSet{Name: "configs"}, dir: dir}
+	c := &Cluster{Config: &ReplicaSet{Name: "config"}, dir: dir}
 	if err := c.start(ctx, wanted); err != nil {
 		c.kill() // The logs stay, since the error names them.
 		return nil, err
@@ -91,6 +91,10 @@ func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
 		return c.startRouter(starting)
 	})
 	for i := range wanted.Shards + wanted.Spares {
+		if i == 0 && wanted.ConfigShard {
+			c.Shards = append(c.Shards, c.Config)
+			continue
+		}
 		shard := &ReplicaSet{Name: "shard" + strconv.Itoa(i)}
 		c.Shards = append(c.Shards, shard)
 		members := size
@@ -103,14 +107,11 @@ func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
 		return err
 	}
 
-	var commands []bson.D
 	for _, shard := range c.Shards[:wanted.Shards] {
-		commands = append(commands, bson.D{{Key: "addShard", Value: shard.Seed()}, {Key: "name", Value: shard.Name}})
-	}
-	if wanted.ConfigShard {
-		commands = append(commands, bson.D{{Key: "transitionFromDedicatedConfigServer", Value: 1}})
-	}
-	for _, command := range commands {
+		command := bson.D{{Key: "addShard", Value: shard.Seed()}, {Key: "name", Value: shard.Name}}
+		if shard == c.Config {
+			command = bson.D{{Key: "transitionFromDedicatedConfigServer", Value: 1}}
+		}
 		if err := c.Client.Database("admin").RunCommand(ctx, command).Err(); err != nil {
 			return err
 		}
