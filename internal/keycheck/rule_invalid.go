@@ -1,0 +1,42 @@
+package keycheck
+
+import (
+	"errors"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// invalid finds what the server refuses or cannot hold.
+func (j *judge) invalid(key keyspace.Key) []Finding {
+	if err := key.Check(); err != nil {
+		return found(Invalid, Error, FromDeclaration, "The server refuses the key: %s.", err)
+	}
+	spec := j.Spec
+	spec.Key, spec.InitialRanges = key, nil
+	if refusal, ok := errors.AsType[*change.Refusal](errors.Join(spec.CheckOptions(), spec.CheckContents(j.Now.Contents))); ok {
+		return found(Invalid, Error, FromSchema, "%s", refusal.Detail)
+	}
+	var findings []Finding
+	for _, field := range key {
+		findings = append(findings, j.array(j.profile(field.Name))...)
+	}
+	return findings
+}
+
+func (j *judge) array(p *profile) []Finding {
+	const consequence = "No field of a shard key can be an array, or lie inside one."
+	// One array is proof, however small the sample.
+	arrays := j.Sample.countRows(p.name, func(value bson.RawValue, _ int) bool { return value.Type == bson.TypeArray })
+	switch {
+	case arrays > 0:
+		return foundIn(p.name, Invalid, Error, FromSample, "%s is an array in %d of %s. %s", p.name, arrays, j.Sample, consequence)
+	case p.kind.is(typeArray):
+		return foundIn(p.name, Invalid, Error, p.kind.source, "%s is an array (%s). %s", p.name, p.kind, consequence)
+	case p.hint.meaning == meansList:
+		return foundIn(p.name, Invalid, Warning, FromName, "%s may be an array (its name is that of a list). %s", p.name, consequence)
+	}
+	return nil
+}
