@@ -26,7 +26,7 @@ func cutPoint(low, high bson.RawValue) (point bson.RawValue, below float64, ok b
 		return point, 0, false
 	}
 	// A round point, unlike the middle, stays put when inserts move an end.
-	step := math.Exp2(math.Floor(math.Log2(width)))
+	step := math.Ldexp(1, math.Ilogb(width))
 	at := math.Floor(line.high/step) * step
 	if at == line.high && at-step/2 > line.low && step >= 2 {
 		at -= step / 2

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
@@ -30,7 +32,7 @@ func demo(ctx context.Context, cluster *sandbox.Cluster, dir string) error {
 		return err
 	}
 	t := tour{cluster, cli, dir}
-	for _, stop := range []func(context.Context) error{t.applyExample, t.insertOrders, t.printPlacement, t.planAgain} {
+	for _, stop := range []func(context.Context) error{t.planPoorKey, t.applyExample, t.insertOrders, t.printPlacement, t.planAgain} {
 		if err := stop(ctx); err != nil {
 			return err
 		}
@@ -53,6 +55,19 @@ func (t tour) open(ctx context.Context, example string) error {
 func (t tour) run(ctx context.Context, example string, args ...string) error {
 	fmt.Printf("\nexamples/%s$ %s %s\n", example, filepath.Base(t.cli.Path), strings.Join(args, " "))
 	return attached(t.cli.Command(ctx, filepath.Join(t.dir, example), []string{"MONGODB_URI=" + t.cluster.URI()}, args...))
+}
+
+// planPoorKey fails unless the plan does.
+func (t tour) planPoorKey(ctx context.Context) error {
+	if err := t.open(ctx, "poor-key"); err != nil {
+		return err
+	}
+	err := t.run(ctx, "poor-key", "plan")
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
+		return errors.Join(errors.New("the plan should have rejected the poor key"), err)
+	}
+	fmt.Println("\nThat key was rejected before anything was sent. Now a good one.")
+	return nil
 }
 
 func (t tour) applyExample(ctx context.Context) error {

@@ -46,8 +46,8 @@ type Finding struct {
 	// Problem gives the evidence and what will go wrong. It never quotes a sampled value.
 	Problem string
 	Better  Suggestion
-	// field is the one field at fault, if there is one.
-	field string
+	// Field is the one field at fault, if there is one.
+	Field string
 }
 
 func found(rule Rule, severity Severity, source Source, format string, args ...any) []Finding {
@@ -56,7 +56,7 @@ func found(rule Rule, severity Severity, source Source, format string, args ...a
 
 func foundIn(field string, rule Rule, severity Severity, source Source, format string, args ...any) []Finding {
 	findings := found(rule, severity, source, format, args...)
-	findings[0].field = field
+	findings[0].Field = field
 	return findings
 }
 

@@ -21,7 +21,7 @@ type Suggestion struct {
 func (j *judge) suggest(fault Finding, all []Finding) Suggestion {
 	isNewError := func(f Finding) bool { return f.Severity == Error && gradeOf(under(all, f.Rule)) != Poor }
 	var second []Suggestion
-	for _, candidate := range j.candidates(fault.field) {
+	for _, candidate := range j.candidates(fault.Field) {
 		if candidate.Key.Equal(j.Spec.Key) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 func (p *mongoshard) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
+		newKeyAnalysis,
 		newCluster,
 		newDistribution,
 	}

@@ -29,6 +29,7 @@ func newCollection() resource.Resource {
 		attributes: map[string]schema.Attribute{
 			"namespace":           namespaceAttribute(),
 			"key":                 keyAttribute("The shard key's fields, in order."),
+			"key_check":           keyCheckAttribute(),
 			"change_key_from":     changeKeyFrom,
 			"initial_zone_ranges": initialRanges,
 			"unique":              flagAttribute(false, "Allow each key value only once. It cannot be changed later. Defaults to `false`."),
@@ -47,6 +48,7 @@ type collectionModel struct {
 	common
 	namespaced
 	Key               types.List   `tfsdk:"key"`
+	KeyCheck          types.Object `tfsdk:"key_check"`
 	ChangeKeyFrom     types.List   `tfsdk:"change_key_from"`
 	InitialZoneRanges types.Map    `tfsdk:"initial_zone_ranges"`
 	Unique            types.Bool   `tfsdk:"unique"`
@@ -73,8 +75,11 @@ func (m *collectionModel) Validate() error {
 	if err != nil || !given(m.Key) || !known(m.Key, m.TimeSeries) {
 		return err
 	}
-	_, err = m.wanted()
-	return err
+	wanted, err := m.wanted()
+	if err != nil || !known(m.KeyCheck) {
+		return err
+	}
+	return newKeyCheck(wanted, m.KeyCheck).validate()
 }
 
 // recorded is the spec without the ranges, which only a key being applied needs.
@@ -117,9 +122,17 @@ func (m *collectionModel) Refresh(ctx context.Context, client *cluster.Client) (
 
 func (m *collectionModel) Apply(prior *collectionModel) (cluster.Planner, error) {
 	wanted, err := m.wanted()
-	return planFrom(m.observe, func(now change.CollectionState) (change.Plan, error) {
-		return change.Collection(wanted, prior.recorded(), now)
-	}), err
+	check := newKeyCheck(wanted, m.KeyCheck)
+	return func(ctx context.Context, client *cluster.Client) (change.Plan, error) {
+		now, err := m.observe(ctx, client)
+		if err != nil {
+			return change.Plan{}, err
+		}
+		plan, refusal := change.Collection(wanted, prior.recorded(), now)
+		warnings, err := check.judge(ctx, client, now)
+		plan.Notices = append(plan.Notices, warnings...)
+		return plan, errors.Join(err, refusal)
+	}, err
 }
 
 func (m *collectionModel) Destroy() (cluster.Planner, error) {

@@ -1,0 +1,57 @@
+package keycheck
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, property)
+}
+
+func anySubject() *rapid.Generator[Subject] {
+	fields := strings.Fields(strings.ReplaceAll(strings.Join(slices.Sorted(maps.Values(keysByOutcome)), " "), ",", " "))
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fields), 1, 3), func(key []string) Subject { return subjectOf(strings.Join(key, " ")) })
+}
+
+func TestASuggestedKeyIsNeverRejected(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		subject := anySubject().Draw(t, "subject")
+		for _, key := range Judge(subject).SuggestedKeys() {
+			subject.Spec.Key = key
+			if report := Judge(subject); report.Verdict != Good && report.Verdict != Caution {
+				t.Fatalf("%s is %s", key, report.Verdict)
+			}
+		}
+	})
+}
+
+func TestAWaiverRemovesItsRuleAndNoOther(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		subject, rule := anySubject().Draw(t, "subject"), rapid.SampledFrom(Waivable).Draw(t, "rule")
+		others := slices.DeleteFunc(Judge(subject).Findings, func(f Finding) bool { return f.Rule == rule })
+		subject.Declared.Accept = map[Rule]string{rule: "intended"}
+		if got := summary(Judge(subject).Findings); got != summary(others) {
+			t.Fatalf("got %q, want %q", got, summary(others))
+		}
+	})
+}
+
+func TestAWordInsideAnotherMeansNothing(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		word := rapid.SampledFrom(slices.Concat(instants, periods, counters, flags, slices.Sorted(maps.Keys(choices)))).Draw(t, "word")
+		name := rapid.StringMatching(`[qxz]{1,3}`).Draw(t, "front") + word
+		if h := hintOf(name); h.meaning != meansNothing {
+			t.Fatalf("%s gives %+v", name, h)
+		}
+	})
+}
