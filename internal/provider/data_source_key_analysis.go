@@ -16,9 +16,21 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keycheck"
 )
 
-type keyAnalysis struct{ run *run }
+// keyAnalysis is a reader that also validates its configuration.
+type keyAnalysis struct {
+	reader[keyAnalysisModel, keyAnalysisModel]
+}
 
-func newKeyAnalysis() datasource.DataSource { return &keyAnalysis{} }
+func newKeyAnalysis() datasource.DataSource {
+	return &keyAnalysis{reader[keyAnalysisModel, keyAnalysisModel]{
+		name:   "key_analysis",
+		schema: keyAnalysisSchema(),
+		read: func(ctx context.Context, run *run, m keyAnalysisModel) (keyAnalysisModel, error) {
+			err := m.analyze(ctx, run.client)
+			return m, err
+		},
+	}}
+}
 
 type keyAnalysisModel struct {
 	namespaced
@@ -29,11 +41,7 @@ type keyAnalysisModel struct {
 	AnalyzeQueries types.Bool `tfsdk:"analyze_queries"`
 }
 
-func (d *keyAnalysis) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = typeName + "_key_analysis"
-}
-
-func (d *keyAnalysis) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func keyAnalysisSchema() schema.Schema {
 	attributes := keyAnalysisResultAttributes()
 	attributes["key"] = keyAttribute("The candidate key's fields, in order.")
 	attributes["fields"] = factsAttribute()
@@ -47,15 +55,11 @@ func (d *keyAnalysis) Schema(_ context.Context, _ datasource.SchemaRequest, resp
 		Optional:            true,
 		Validators:          []validator.Bool{boolvalidator.AlsoRequires(path.MatchRoot("namespace"))},
 	}
-	resp.Schema = schema.Schema{
+	return schema.Schema{
 		MarkdownDescription: "Judges a candidate shard key and changes nothing. A poor or invalid key is a result, not an error. " +
 			"See [Choosing a shard key](../guides/choosing-a-shard-key.md).",
 		Attributes: attributes,
 	}
-}
-
-func (d *keyAnalysis) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.run, _ = req.ProviderData.(*run)
 }
 
 func (d *keyAnalysis) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
@@ -68,16 +72,6 @@ func (d *keyAnalysis) ValidateConfig(ctx context.Context, req datasource.Validat
 		err = errors.Join(err, m.subject().Declared.Check(keyOf(m.Key)))
 	}
 	report(&resp.Diagnostics, "Invalid key analysis", err)
-}
-
-func (d *keyAnalysis) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var m keyAnalysisModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &m)...); resp.Diagnostics.HasError() {
-		return
-	}
-	if !report(&resp.Diagnostics, "Cannot analyze the key "+keyOf(m.Key).String(), m.analyze(ctx, d.run.client)) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-	}
 }
 
 func (m *keyAnalysisModel) subject() keycheck.Subject {

@@ -85,12 +85,6 @@ func resultsOf(judged keycheck.Report, sampled int, unread bool) keyAnalysisResu
 
 func keyAnalysisResultAttributes() map[string]schema.Attribute {
 	type attributes = map[string]schema.Attribute
-	text := func(description string) schema.Attribute {
-		return schema.StringAttribute{MarkdownDescription: description, Computed: true}
-	}
-	whole := func(description string) schema.Attribute {
-		return schema.Int64Attribute{MarkdownDescription: description, Computed: true}
-	}
 	fraction := func(description string) schema.Attribute {
 		return schema.Float64Attribute{MarkdownDescription: description, Computed: true}
 	}
@@ -98,37 +92,33 @@ func keyAnalysisResultAttributes() map[string]schema.Attribute {
 		return schema.SingleNestedAttribute{MarkdownDescription: description, Computed: true, Attributes: inside}
 	}
 	routes := attributes{
-		"sampled":        whole("How many the server has sampled. If none, the shares are 0."),
+		"sampled":        countOutput("How many the server has sampled. If none, the shares are 0."),
 		"single_shard":   fraction("The share, from 0 to 1, that would go to one shard."),
 		"multi_shard":    fraction("The share that would go to several shards."),
 		"scatter_gather": fraction("The share that would go to every shard."),
 	}
 	return attributes{
-		"verdict": text("`good`, `caution` (warnings only), `poor` or `invalid`."),
-		"findings": schema.ListNestedAttribute{
-			MarkdownDescription: "What is wrong with the key.",
-			Computed:            true,
-			NestedObject: schema.NestedAttributeObject{Attributes: attributes{
-				"rule":     text("`invalid`, " + codeList(keycheck.Waivable) + ", or `not_checked` if the provider's user may not read the collection."),
-				"severity": text("`error` or `warning`."),
-				"message":  text("The evidence, what would go wrong, and a better key."),
-			}},
-		},
+		"verdict": textOutput("`good`, `caution` (warnings only), `poor` or `invalid`."),
+		"findings": listOutput("What is wrong with the key.", attributes{
+			"rule":     textOutput("`invalid`, " + codeList(keycheck.Waivable) + ", or `not_checked` if the provider's user may not read the collection."),
+			"severity": textOutput("`error` or `warning`."),
+			"message":  textOutput("The evidence, what would go wrong, and a better key."),
+		}),
 		"suggested_keys": schema.ListAttribute{
 			MarkdownDescription: "Better keys, each in the form that `key` takes.",
 			Computed:            true,
 			ElementType:         types.ListType{ElemType: keyAttribute("").NestedObject.Type()},
 		},
 		"scorecard": object("Each side of the key as `good`, `caution`, `poor` or `unknown`.", attributes{
-			"cardinality":        text("Whether chunks can keep splitting."),
-			"write_distribution": text("Whether inserts reach all shards."),
-			"query_isolation":    text("Whether the declared `queries` reach few shards."),
-			"reliability":        text("Whether the loss of one shard leaves most users untouched."),
-			"index_locality":     text("Whether inserts touch a small part of the key's index."),
+			"cardinality":        textOutput("Whether chunks can keep splitting."),
+			"write_distribution": textOutput("Whether inserts reach all shards."),
+			"query_isolation":    textOutput("Whether the declared `queries` reach few shards."),
+			"reliability":        textOutput("Whether the loss of one shard leaves most users untouched."),
+			"index_locality":     textOutput("Whether inserts touch a small part of the key's index."),
 		}),
 		"sample": object("The key's figures in the sample. Null if there were too few documents to tell.", attributes{
-			"documents":       whole("How many documents were sampled."),
-			"distinct_values": whole("How many values of the whole key they have."),
+			"documents":       countOutput("How many documents were sampled."),
+			"distinct_values": countOutput("How many values of the whole key they have."),
 			"top_value_share": fraction("The share of them, from 0 to 1, with the most common value."),
 			"correlation":     fraction("From -1 to 1, how the first field goes with the order of insertion. Null if the sample cannot say."),
 		}),
