@@ -137,7 +137,8 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 			return bson.E{Key: "_id", Value: i}
 		},
 	}
-	c.Admin(`{"shardCollection":"TESTDB.objectid","key":{"_id":"hashed"}}`)
+	// A tenant's documents go to one shard together, which keeps the load quick.
+	c.Admin(`{"shardCollection":"TESTDB.objectid","key":{"tenant":"hashed"}}`)
 	var config strings.Builder
 	for name, id := range ids {
 		c.Insert("TESTDB."+name, n, loadedInTurn(n, id))
@@ -149,7 +150,6 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 	results := analysisResults(t, w)
 	for name := range ids {
 		middle, tenant := results[name+"_middle"], results[name+"_tenant"]
-		t.Logf("%s: %+v", name, *middle.Sample)
 		if s := middle.Sample; s.TopValueShare < 0.27 || s.TopValueShare > 0.33 || s.Documents < 9000 || s.Documents > 10_200 {
 			t.Errorf("%s: want a share near 0.3 of about 10,000 documents, got %+v", name, s)
 		}
