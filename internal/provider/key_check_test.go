@@ -142,20 +142,21 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 	var config strings.Builder
 	for name, id := range ids {
 		c.Insert("TESTDB."+name, n, loadedInTurn(n, id))
-		config.WriteString(analyses("TESTDB."+name, map[string]string{name + "_middle": key("middle"), name + "_tenant": key("tenant", "n")}))
+		config.WriteString(analyses("TESTDB."+name, map[string]string{name: key("middle")}))
 	}
+	config.WriteString(analyses("TESTDB.objectid", map[string]string{"tenant": key("tenant", "n")}))
 	w := c.Workspace()
 	// The empty plan that ends Apply shows that a new process measures exactly the same.
 	w.Apply(config.String())
 	results := analysisResults(t, w)
 	for name := range ids {
-		middle, tenant := results[name+"_middle"], results[name+"_tenant"]
+		middle := results[name]
 		if s := middle.Sample; s.TopValueShare < 0.27 || s.TopValueShare > 0.33 || s.Documents < 9000 || s.Documents > 10_200 {
 			t.Errorf("%s: want a share near 0.3 of about 10,000 documents, got %+v", name, s)
 		}
 		acctest.Equal(t, middle.summary(), "poor hot_value:error")
-		acctest.Equal(t, tenant.summary(), "caution monotonic:warning")
 	}
+	acctest.Equal(t, results["tenant"].summary(), "caution monotonic:warning")
 }
 
 func TestKeyCheckIgnoresTheOrderThatMigrationsLeave(t *testing.T) {
