@@ -39,3 +39,21 @@ resource "mongoshard_chunk_size" "orders" {
 resource "mongoshard_balancer" "this" {
   window = { start = "23:00", stop = "6:00" }
 }
+
+resource "mongoshard_presplit" "orders" {
+  namespace = mongoshard_zone_ranges.orders.namespace
+  key       = mongoshard_zone_ranges.orders.key
+  spread = {
+    chunks   = 4
+    over     = "hash"
+    prefixes = [for region in ["DE", "FR", "US"] : jsonencode({ region = region })]
+  }
+}
+
+data "mongoshard_distribution" "orders" {
+  namespace = mongoshard_presplit.orders.namespace
+}
+
+output "chart" {
+  value = data.mongoshard_distribution.orders.chart
+}

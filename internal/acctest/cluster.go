@@ -132,7 +132,7 @@ func (c *Cluster) Insert(namespace string, n int, document func(i int) bson.D) {
 		}
 		// A bare command is not a retryable write, which any other test's migration could fail.
 		collection := c.Collection(namespace)
-		Must(c.t, collection.Database().RunCommand(context.Background(), bson.D{{Key: "insert", Value: collection.Name()}, {Key: "documents", Value: documents}}).Err())
+		Must(c.t, collection.Database().RunCommand(context.Background(), bson.D{{Key: "insert", Value: collection.Name()}, {Key: "documents", Value: documents}, {Key: "ordered", Value: false}}).Err())
 	}
 }
 

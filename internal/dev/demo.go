@@ -32,7 +32,7 @@ func demo(ctx context.Context, cluster *sandbox.Cluster, dir string) error {
 		return err
 	}
 	t := tour{cluster, cli, dir}
-	for _, stop := range []func(context.Context) error{t.planPoorKey, t.applyExample, t.insertOrders, t.printPlacement, t.planAgain} {
+	for _, stop := range []func(context.Context) error{t.planPoorKey, t.applyExample, t.insertOrders, t.printPlacement, t.printChart, t.planAgain} {
 		if err := stop(ctx); err != nil {
 			return err
 		}
@@ -109,6 +109,10 @@ func (t tour) printPlacement(ctx context.Context) error {
 		return err
 	}
 	return table.Flush()
+}
+
+func (t tour) printChart(ctx context.Context) error {
+	return t.run(ctx, "demo", "apply", "-refresh-only", "-auto-approve")
 }
 
 // planAgain fails if the plan has changes.

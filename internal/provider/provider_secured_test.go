@@ -52,6 +52,7 @@ func TestSecuredCluster(t *testing.T) {
 	s.failedLoginsAreExplained()
 	s.deniedCommandsNameTheirRole()
 	s.everySetCanBeRead()
+	s.unreadableDataIsSaidToBeUnchecked()
 }
 
 // rolesInGuide reads the roles of the guide's two createUser calls, so that it cannot go stale.
@@ -139,7 +140,7 @@ func (s secured) everyResourceWorks() {
 	acctest.Equal(t, []bool{proxy.Reached(s.Router.Host), proxy.Reached(primary.Host), proxy.Reached(spare.Host)}, []bool{true, true, true})
 	w.ReadFile("terraform.tfstate").Has(spare.Host).Lacks(s.secrets()...)
 
-	reports := options.Client().ApplyURI(outputOf(w, "added"))
+	reports := options.Client().ApplyURI(w.Output("added"))
 	acctest.Equal(t, reports.TLSConfig != nil, true)
 	reports.SetTLSConfig(s.Security.TLS).SetAuth(options.Credential{Username: "members", Password: shardPassword})
 	acctest.Must(t, acctest.Connect(t, reports).Ping(t.Context(), nil))
@@ -294,4 +295,12 @@ func TestConnectionSettingsRefused(t *testing.T) {
 	}
 	configure(w, `proxy_url = "bastion"`)
 	w.Fail("validate").Has("Invalid proxy_url")
+}
+
+func (s secured) unreadableDataIsSaidToBeUnchecked() {
+	s.Admin(createUser("blind", mainPassword, `"clusterManager",{"role":"dbAdmin","db":"TESTDB"}`))
+	s.Insert("TESTDB.private", 600, customer)
+	w := s.workspace(strings.Replace(mainLogin, "terraform", "blind", 1), clientTLS)
+	w.Apply(block("collection", `namespace = "TESTDB.private"`, "key = "+key("customer"), noZones)).Has("not checked", "may not read")
+	acctest.Equal(s.t, s.Key("TESTDB.private"), "{customer:1}")
 }

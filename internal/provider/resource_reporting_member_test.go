@@ -42,8 +42,6 @@ func servedBy(t *testing.T, uri string) map[string]bool {
 	return servers
 }
 
-func outputOf(w *acctest.Workspace, name string) string { return w.Run("output", "-raw", name).Text }
-
 // importsCleanly imports a member into a fresh workspace, generates its configuration and returns that.
 func importsCleanly(t *testing.T, w *acctest.Workspace, id string) acctest.Output {
 	t.Helper()
@@ -68,7 +66,7 @@ func TestReportingMemberLifecycle(t *testing.T) {
 
 	w.Apply(showingCommands + member("it", host, hiddenMember)).Has(`(primary) admin {"replSetReconfig"`).Lacks("force")
 	acctest.Equal(t, s.Member(host), hiddenVoter)
-	acctest.Equal(t, servedBy(t, outputOf(w, "it")), map[string]bool{host: true})
+	acctest.Equal(t, servedBy(t, w.Output("it")), map[string]bool{host: true})
 	acctest.Equal(t, servedBy(t, s.URI()+"&readPreference=secondary"), map[string]bool{others[1].Host: true})
 
 	w.Apply(member("it", host, "hidden = false", "votes = 0", reportingTag)).Has("will lose its vote")
@@ -78,7 +76,7 @@ func TestReportingMemberLifecycle(t *testing.T) {
 	w.Apply(oddTags)
 	const oddlyTagged = "priority:0.0 votes:0 hidden:false secondaryDelaySecs:0 tags:{$set:1,rack:a:1,2,x.y:a b&w=0+é%}"
 	acctest.Equal(t, s.Member(host), oddlyTagged)
-	acctest.Equal(t, servedBy(t, outputOf(w, "it")), map[string]bool{host: true})
+	acctest.Equal(t, servedBy(t, w.Output("it")), map[string]bool{host: true})
 
 	s.Reconfigure(host, `{"priority":0.5,"votes":1,"tags":{"by":"hand"}}`)
 	w.Apply(oddTags).Has("0.5 -> 0", "1 -> 0", `"hand" -> null`)
@@ -262,7 +260,7 @@ func TestReportingMemberOfShard(t *testing.T) {
 	writesSurvived := c.KeepWriting(coll, func(int) bson.D { return bson.D{} })
 	w.Apply(on(0, reportingTag)).Has("Other shards lack the tags of shard0/"+hosts[0], "in shard1", "Only one member of shard0 will be electable")
 	w.Apply(on(0, reportingTag) + on(1, reportingTag)).Lacks("Other shards lack")
-	uri := outputOf(w, "shard0")
+	uri := w.Output("shard0")
 	acctest.Eventually(t, "mongos sends tagged reads to the reporting members", func() bool {
 		plan := explainFind(t, uri, c.DB)
 		return strings.Contains(plan, portOf(hosts[0])) && strings.Contains(plan, portOf(hosts[1]))
@@ -271,7 +269,7 @@ func TestReportingMemberOfShard(t *testing.T) {
 	w.Apply(on(0, hiddenMember) + on(1, reportingTag)).Has("mongos cannot reach shard0/" + hosts[0])
 	acctest.Eventually(t, "the catalog drops the hidden member", func() bool { return !strings.Contains(c.Field("shards", "shard0", "host"), hosts[0]) })
 	w.Settled()
-	acctest.Equal(t, servedBy(t, outputOf(w, "shard0")), map[string]bool{hosts[0]: true})
+	acctest.Equal(t, servedBy(t, w.Output("shard0")), map[string]bool{hosts[0]: true})
 	importsCleanly(t, c.Workspace(), "shard0/"+hosts[0]).Has(`shard = "shard0"`, "hidden = true")
 
 	w.Destroy()

@@ -158,7 +158,7 @@ func TestZoneRangesMoveASharedBoundary(t *testing.T) {
 	c := parallel(t)
 	tiers := func(month int) string {
 		boundary := fmt.Sprintf(`jsonencode({ at = { "$date" = "2016-%02d-01T00:00:00Z" } })`, month)
-		return twoZones + collection(key("at")) + zoneRanges("archive EU max = "+boundary, "recent US min = "+boundary)
+		return twoZones + collection(key("at"), `key_check = { accept = { monotonic = "tiered by age" } }`) + zoneRanges("archive EU max = "+boundary, "recent US min = "+boundary)
 	}
 	w := c.Workspace()
 	w.Apply(tiers(1))
