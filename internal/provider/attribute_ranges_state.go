@@ -2,6 +2,7 @@ package provider
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -52,6 +53,9 @@ func refreshedRanges(key keyspace.Key, prior types.Map, stored []change.StoredRa
 	return types.MapValueMust(rangeType, elements)
 }
 
+// notIdentifier is what would break the configuration that Terraform 1.5 generates, which leaves map keys unquoted.
+var notIdentifier = regexp.MustCompile(`^[^\pL]+|[^\pL\pN-]+`)
+
 // labelFor names a range after the one that it replaces, so that a moved bound
 // shows as one change. A new range is named after its zone and lower bound.
 func labelFor(r keyspace.ZoneRange, recorded []keyspace.ZoneRange, taken map[string]attr.Value) string {
@@ -60,7 +64,7 @@ func labelFor(r keyspace.ZoneRange, recorded []keyspace.ZoneRange, taken map[str
 			return earlier.Label
 		}
 	}
-	stem := strings.Join(append([]string{r.Zone}, r.Min.Words()...), "_")
+	stem := notIdentifier.ReplaceAllString(strings.Join(append([]string{r.Zone}, r.Min.Words()...), "_"), "_")
 	label := stem
 	for n := 2; taken[label] != nil; n++ {
 		label = fmt.Sprintf("%s_%d", stem, n)
