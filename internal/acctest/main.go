@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -37,7 +38,8 @@ func Main(m *testing.M) {
 	// TF_ACC is always on: a test that cannot run must fail, not skip.
 	for name, value := range map[string]string{
 		"TF_ACC": "1", "TF_ACC_TERRAFORM_PATH": cli, "TF_ACC_PROVIDER_NAMESPACE": "hashicorp",
-		"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.DevNull,
+		"TF_ACC_PROVIDER_HOST": sandbox.DefaultHosts[filepath.Base(cli)],
+		"CHECKPOINT_DISABLE":   "1", "TF_CLI_CONFIG_FILE": os.DevNull,
 		"MONGODB_URI": "", "MONGODB_USERNAME": "", "MONGODB_PASSWORD": "",
 	} {
 		err = errors.Join(err, os.Setenv(name, value))

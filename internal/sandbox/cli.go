@@ -13,10 +13,13 @@ import (
 // Version is the version of a provider that is built from this checkout.
 const Version = "0.1.0"
 
+// DefaultHosts is the host that each CLI assumes in a provider's source address.
+var DefaultHosts = map[string]string{"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"}
+
 // InstallProvider builds the provider into a filesystem mirror, under the
 // default host of each CLI.
 func InstallProvider(ctx context.Context, mirror string) error {
-	for _, host := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+	for _, host := range DefaultHosts {
 		binary := filepath.Join(mirror, host, "mongoshard", "mongoshard", Version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-mongoshard_v"+Version)
 		build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", binary, ".")
 		build.Dir = Root()
