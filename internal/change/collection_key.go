@@ -44,9 +44,13 @@ func (p *Plan) changeKey(wanted CollectionSpec, now CollectionState) error {
 }
 
 func (p *Plan) refine(wanted CollectionSpec, now CollectionState) {
+	namespace, key := now.Namespace, wanted.Key
+	if !now.RefinesUserKey {
+		namespace, key = now.Stored(), now.TimeSeries.BucketKey(key)
+	}
 	p.Then(supportKey(wanted, now)...)
 	p.Then(admin("refine the key of "+now.Namespace.String(),
-		field("refineCollectionShardKey", now.Stored().String()), field("key", now.TimeSeries.BucketKey(wanted.Key).BSON()),
+		field("refineCollectionShardKey", namespace.String()), field("key", key.BSON()),
 	).warning("The shard key of "+now.Namespace.String()+" will be refined",
 		"%s becomes %s. No data moves, and zone ranges keep their meaning. A refine cannot be undone: only a reshard shortens a key.",
 		now.Sharding.Key, wanted.Key))

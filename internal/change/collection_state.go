@@ -13,6 +13,8 @@ import (
 type CollectionState struct {
 	Namespace  keyspace.Namespace
 	TimeSeries *keyspace.TimeSeries
+	// RefinesUserKey is false where the server refines a time series only in its buckets' names.
+	RefinesUserKey bool
 	// Sharding is nil unless the collection is sharded.
 	Sharding *Sharding
 	Contents Contents

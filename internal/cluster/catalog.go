@@ -86,6 +86,7 @@ func (c *Client) Collection(ctx context.Context, namespace keyspace.Namespace, p
 	if len(entries) > 0 {
 		state = entries[0].state()
 	}
+	state.RefinesUserKey = c.server.Version.Has(UserKeyRefine)
 	for _, part := range parts {
 		if err := part(ctx, c, &state); err != nil {
 			return state, err
