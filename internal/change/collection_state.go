@@ -39,16 +39,23 @@ type Sharding struct {
 	Resharding string
 }
 
-// Contents is what the shards hold of a collection.
-type Contents struct {
+// CollectionKind is how a collection was created.
+type CollectionKind struct {
 	Exists bool
 	View   bool
 	Capped bool
 	// Collated means a default collation other than the simple one.
 	Collated bool
 	// Options are the collection's options as listCollections gives them.
-	Options      bson.Raw
-	Indexes      []Index
+	Options bson.Raw
+}
+
+// Contents is what the shards hold of a collection.
+type Contents struct {
+	CollectionKind
+	Indexes []Index
+	// Building names the indexes that a shard has yet to finish.
+	Building     []string
 	HasDocuments bool
 	Size         Size
 	// KeyTypes are the types seen in each key field of a few documents.

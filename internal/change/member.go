@@ -49,8 +49,8 @@ type DefaultWriteConcern struct {
 // ShardReplicas is a shard's replica set, or why it could not be read.
 type ShardReplicas struct {
 	Shard string
-	Set   ReplicaSet
-	Err   error
+	ReplicaSet
+	Err error
 }
 
 // ImportID is "host" or "shard/host".

@@ -89,7 +89,7 @@ func TestReportingMemberVerdicts(t *testing.T) {
 		depose   = MemberSpec{MemberGoal: hiddenGoal("db0", 1), StepDown: true}
 		tag      = MemberSpec{MemberGoal: MemberGoal{Shard: "a", Host: "db1", KeepsVote: true, MemberSettings: MemberSettings{Tags: reportingTags}}}
 		otherTag = MemberGoal{Shard: "b", Host: "db2", KeepsVote: true, MemberSettings: MemberSettings{Tags: reportingTags}}
-		shardB   = []ShardReplicas{{Shard: "b", Set: *three()}}
+		shardB   = []ShardReplicas{{Shard: "b", ReplicaSet: *three()}}
 		hiddenOf = func() *ReplicaSet { return setOf(t, "", "", nonVoter+`,"hidden":true`) }
 	)
 	for name, test := range map[string]struct {

@@ -44,7 +44,7 @@ func warnOfRouting(plan *Plan, goal MemberGoal, now MemberState) {
 	for _, other := range now.OtherShards {
 		if other.Err != nil {
 			plan.Warn("Cannot check "+other.Shard+" for the tags of "+goal.ImportID(), "A tagged read across shards fails if one of them lacks the tags, and %s.", other.Err)
-		} else if other.Set.after(now.siblingsOn(other.Shard)...).count(matches) == 0 {
+		} else if other.after(now.siblingsOn(other.Shard)...).count(matches) == 0 {
 			lacking = append(lacking, other.Shard)
 		}
 	}

@@ -100,24 +100,3 @@ func BalancerSettings(ctx context.Context, c *Client, state *change.CollectionSt
 	state.Balancer, err = c.Balancer(ctx)
 	return err
 }
-
-// ChunkSize reads the size that is set for a collection or, with none, for the cluster.
-func (c *Client) ChunkSize(ctx context.Context, namespace *keyspace.Namespace, parts ...Part) (change.ChunkSizeState, error) {
-	if namespace != nil {
-		collection, err := c.Collection(ctx, *namespace, parts...)
-		state := change.ChunkSizeState{Collection: &collection}
-		if collection.Sharding != nil {
-			state.MB = collection.Sharding.ChunkSizeBytes >> 20
-		}
-		return state, err
-	}
-	settings, err := c.storedSettings(ctx)
-	if settings["chunksize"] == nil {
-		return change.ChunkSizeState{}, err
-	}
-	size, whole := keyspace.WholeNumber(settings.lookup("chunksize", "value"))
-	if !whole || size < 1 || size > change.MaxChunkSizeMB {
-		return change.ChunkSizeState{Unreadable: true}, nil
-	}
-	return change.ChunkSizeState{MB: size}, nil
-}

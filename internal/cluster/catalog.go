@@ -17,15 +17,15 @@ func (c *Client) Topology(ctx context.Context) (change.Topology, error) {
 
 // Zone reads a zone's shards and the collections that use it.
 func (c *Client) Zone(ctx context.Context, name string) (change.ZoneState, error) {
-	topology, err := c.Topology(ctx)
-	if err != nil {
-		return change.ZoneState{}, err
+	var state change.ZoneState
+	err := together(ctx, into(&state.Topology, c.Topology), func(ctx context.Context) (err error) {
+		state.UsedBy, err = c.distinctConfig(ctx, "tags", "ns", doc("tag", name))
+		return err
+	})
+	for i, stored := range state.UsedBy {
+		state.UsedBy[i] = keyspace.UserNamespace(stored).String()
 	}
-	users, err := c.distinctConfig(ctx, "tags", "ns", doc("tag", name))
-	for i, stored := range users {
-		users[i] = keyspace.UserNamespace(stored).String()
-	}
-	return change.ZoneState{Topology: topology, UsedBy: users}, err
+	return state, err
 }
 
 func (c *Client) distinctConfig(ctx context.Context, collection, field string, filter bson.D) ([]string, error) {
@@ -73,10 +73,11 @@ func eitherName(field string, namespace keyspace.Namespace) bson.D {
 	return doc(field, doc("$in", []string{namespace.String(), namespace.Buckets().String()}))
 }
 
-// Part fills in one part of a collection's state.
+// Part fills in one part of a collection's state. Parts may run side by side,
+// so each writes only its own fields, and reads only Namespace and Sharding.
 type Part func(context.Context, *Client, *change.CollectionState) error
 
-// Collection reads how a collection is sharded, then each part in turn.
+// Collection reads how a collection is sharded, then the parts.
 func (c *Client) Collection(ctx context.Context, namespace keyspace.Namespace, parts ...Part) (change.CollectionState, error) {
 	state := change.CollectionState{Namespace: namespace}
 	entries, err := findConfig[collectionEntry](ctx, c, "collections", eitherName("_id", namespace))
@@ -87,27 +88,14 @@ func (c *Client) Collection(ctx context.Context, namespace keyspace.Namespace, p
 		state = entries[0].state()
 	}
 	state.RefinesUserKey = c.server.Version.Has(UserKeyRefine)
-	for _, part := range parts {
-		if err := part(ctx, c, &state); err != nil {
-			return state, err
-		}
-	}
-	return state, nil
+	err = c.Fill(ctx, &state, parts...)
+	return state, err
 }
 
-// When reads parts only if the state so far calls for them.
-func When(needed func(change.CollectionState) bool, parts ...Part) Part {
-	return func(ctx context.Context, c *Client, state *change.CollectionState) error {
-		if !needed(*state) {
-			return nil
-		}
-		for _, part := range parts {
-			if err := part(ctx, c, state); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+// Fill adds parts to a state that Collection began.
+func (c *Client) Fill(ctx context.Context, state *change.CollectionState, parts ...Part) error {
+	_, err := inParallel(ctx, parts, func(ctx context.Context, part Part) (struct{}, error) { return struct{}{}, part(ctx, c, state) })
+	return err
 }
 
 // Shards is the part that reads the topology.

@@ -17,13 +17,17 @@ func (c *collation) isSet() bool { return c != nil && c.Locale != "simple" }
 
 // Contents is the part that reads the options, indexes and size.
 func Contents(ctx context.Context, c *Client, state *change.CollectionState) error {
-	if err := Options(ctx, c, state); err != nil || !state.Contents.Exists || state.Contents.View {
+	parts := []Part{Indexes, Documents}
+	if state.Sharding != nil {
+		parts = append(parts, Options)
+	} else if err := Options(ctx, c, state); err != nil || !state.Contents.Exists || state.Contents.View {
+		// To read a view would run its pipeline.
 		return err
 	}
-	if err := Indexes(ctx, c, state); err != nil {
-		return err
-	}
-	return Documents(ctx, c, state)
+	err := c.Fill(ctx, state, parts...)
+	// listIndexes also lists unfinished builds. Left out, they are asked for again, which waits for them.
+	state.Contents.Indexes = slices.DeleteFunc(state.Contents.Indexes, func(i change.Index) bool { return slices.Contains(state.Contents.Building, i.Name) })
+	return err
 }
 
 // Documents is the part that reads whether there are any, and their size.
@@ -45,8 +49,7 @@ func Documents(ctx context.Context, c *Client, state *change.CollectionState) er
 		state.Contents.Size.Documents += shard.Count
 		state.Contents.Size.Bytes += shard.Bytes
 		state.Contents.Size.IndexBytes += shard.IndexBytes
-		// listIndexes also lists unfinished builds. Left out, they are asked for again, which waits for them.
-		state.Contents.Indexes = slices.DeleteFunc(state.Contents.Indexes, func(i change.Index) bool { return slices.Contains(shard.Building, i.Name) })
+		state.Contents.Building = append(state.Contents.Building, shard.Building...)
 	}
 	return err
 }
@@ -69,7 +72,7 @@ func Options(ctx context.Context, c *Client, state *change.CollectionState) erro
 	}
 	err = bson.Unmarshal(found[0].Options, &options)
 	state.TimeSeries = options.TimeSeries
-	state.Contents = change.Contents{
+	state.Contents.CollectionKind = change.CollectionKind{
 		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Collated: options.Collation.isSet(), Options: found[0].Options,
 	}
 	return err
@@ -112,7 +115,7 @@ func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]c
 	return indexes, err
 }
 
-// KeyTypes is the part that notes the types of key's fields in a few documents.
+// KeyTypes is the part that notes the types of key's fields in a few documents. It follows Documents.
 func KeyTypes(key keyspace.Key) Part {
 	const sampled = 200
 	return func(ctx context.Context, c *Client, state *change.CollectionState) error {

@@ -3,8 +3,6 @@ package cluster
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/health"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
@@ -27,22 +25,25 @@ func (c *Client) Distribution(ctx context.Context, namespace keyspace.Namespace)
 		stats   []shardStats
 		verdict struct{ BalancerCompliant bool }
 	)
-	stored, uuid := now.Stored().String(), now.Sharding.UUID
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		tallies, err = c.tallyChunks(ctx, doc("uuid", uuid))
-		return err
-	})
-	group.Go(func() (err error) {
-		stats, err = c.collectionStats(ctx, namespace)
-		return err
-	})
-	group.Go(func() (err error) {
-		verdict, err = ask[struct{ BalancerCompliant bool }](ctx, c, "admin", doc("balancerCollectionStatus", stored))
-		return err
-	})
-	group.Go(func() error { return When(isZoned, Chunks)(ctx, c, &now) })
-	if err := group.Wait(); err != nil {
+	stored := now.Stored().String()
+	reads := []func(context.Context) error{
+		func(ctx context.Context) (err error) {
+			tallies, err = c.tallyChunks(ctx, doc("uuid", now.Sharding.UUID))
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			stats, err = c.collectionStats(ctx, namespace)
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			verdict, err = ask[struct{ BalancerCompliant bool }](ctx, c, "admin", doc("balancerCollectionStatus", stored))
+			return err
+		},
+	}
+	if isZoned(now) {
+		reads = append(reads, func(ctx context.Context) error { return Chunks(ctx, c, &now) })
+	}
+	if err := together(ctx, reads...); err != nil {
 		return health.Distribution{}, err
 	}
 	return health.Distribution{Shares: sharesOf(now, tallies, stats), Balanced: verdict.BalancerCompliant}, nil

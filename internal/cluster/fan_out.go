@@ -1,12 +1,72 @@
 package cluster
 
 import (
+	"context"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
 
-func together(reads ...func()) {
+// readers is how many reads of one observation run at once.
+const readers = 8
+
+// inParallel gives the results in the order of the items. A failure ends the other reads.
+func inParallel[Item, Result any](ctx context.Context, items []Item, read func(context.Context, Item) (Result, error)) ([]Result, error) {
+	results := make([]Result, len(items))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for i, item := range items {
+		group.Go(func() (err error) {
+			results[i], err = read(ctx, item)
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+// together is inParallel for reads that each keep their own result.
+func together(ctx context.Context, reads ...func(context.Context) error) error {
+	_, err := inParallel(ctx, reads, func(ctx context.Context, read func(context.Context) error) (struct{}, error) {
+		return struct{}{}, read(ctx)
+	})
+	return err
+}
+
+// into has a read keep its result in target.
+func into[T any](target *T, read func(context.Context) (T, error)) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		*target, err = read(ctx)
+		return err
+	}
+}
+
+// eachOf gives what could be read, with the error of the first item that could not.
+// It gives up once a server stays out of reach, which every item would wait for in turn.
+func eachOf[K comparable, V any](ctx context.Context, items []K, read func(context.Context, K) (V, error)) (map[K]V, error) {
+	type outcome struct {
+		value V
+		err   error
+	}
+	outcomes, first := inParallel(ctx, items, func(ctx context.Context, item K) (outcome, error) {
+		value, err := read(ctx, item)
+		if isUpset(err) {
+			return outcome{err: err}, err
+		}
+		return outcome{value, err}, nil
+	})
+	results := make(map[K]V, len(items))
+	for i, item := range items {
+		if outcomes[i].err == nil {
+			results[item] = outcomes[i].value
+		} else if first == nil {
+			first = outcomes[i].err
+		}
+	}
+	return results, first
+}
+
+// finishAll runs reads that note their own failures. Servers that are out of reach share one wait.
+func finishAll(reads ...func()) {
 	var group sync.WaitGroup
 	for _, read := range reads {
 		group.Go(read)
@@ -14,26 +74,12 @@ func together(reads ...func()) {
 	group.Wait()
 }
 
-// eachOf reads many things, a few at a time. It goes on after a failure, and
-// gives the results of the others with the error of the first item that failed.
-func eachOf[K comparable, V any](items []K, read func(K) (V, error)) (map[K]V, error) {
-	values, errs := make([]V, len(items)), make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(concurrency)
+// allAtOnce is finishAll with one read for each item.
+func allAtOnce[Item, Result any](items []Item, read func(Item) Result) []Result {
+	results, reads := make([]Result, len(items)), make([]func(), len(items))
 	for i, item := range items {
-		group.Go(func() error {
-			values[i], errs[i] = read(item)
-			return nil
-		})
+		reads[i] = func() { results[i] = read(item) }
 	}
-	first := group.Wait()
-	results := make(map[K]V, len(items))
-	for i, item := range items {
-		if errs[i] == nil {
-			results[item] = values[i]
-		} else if first == nil {
-			first = errs[i]
-		}
-	}
-	return results, first
+	finishAll(reads...)
+	return results
 }

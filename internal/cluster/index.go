@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -37,10 +38,16 @@ func (c *Client) IndexCopies(ctx context.Context, namespace keyspace.Namespace, 
 
 // Index reads one index and its collection.
 func (c *Client) Index(ctx context.Context, namespace keyspace.Namespace, name string) (state change.IndexState, err error) {
-	collection, err := c.Collection(ctx, namespace, Contents)
-	if err == nil && collection.Contents.Exists && !collection.Contents.View {
-		state, err = c.IndexCopies(ctx, namespace, name)
+	var copiesErr error
+	copies := func(ctx context.Context, c *Client, _ *change.CollectionState) error {
+		state, copiesErr = c.IndexCopies(ctx, namespace, name)
+		return nil
+	}
+	collection, err := c.Collection(ctx, namespace, Contents, copies)
+	// A view answers with an error, or with the indexes of its source.
+	if collection.Contents.View {
+		return change.IndexState{CollectionState: collection}, err
 	}
 	state.CollectionState = collection
-	return state, err
+	return state, cmp.Or(err, copiesErr)
 }

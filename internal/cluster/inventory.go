@@ -24,7 +24,7 @@ func (c *Client) Inventory(ctx context.Context) (inventory health.Inventory, err
 		return health.Inventory{Sets: c.readSets(ctx, []string{""})}, nil
 	}
 	if inventory, err = c.catalog(ctx); err == nil {
-		together(c.inventoryReads(ctx, &inventory)...)
+		finishAll(c.inventoryReads(ctx, &inventory)...)
 	}
 	return inventory, err
 }
@@ -41,16 +41,15 @@ func (c *Client) inventoryReads(ctx context.Context, inventory *health.Inventory
 
 // catalog is the part of the inventory that the config database holds.
 func (c *Client) catalog(ctx context.Context) (inventory health.Inventory, err error) {
-	if inventory.Topology, err = c.Topology(ctx); err != nil {
-		return inventory, err
-	}
-	if inventory.Balancer, err = c.Balancer(ctx); err != nil {
-		return inventory, err
-	}
-	if inventory.ChunkSize, err = c.ChunkSize(ctx, nil); err != nil {
-		return inventory, err
-	}
-	if inventory.Databases, err = c.distinctConfig(ctx, "databases", "_id", bson.D{}); err != nil {
+	err = together(ctx,
+		into(&inventory.Topology, c.Topology),
+		into(&inventory.Balancer, c.Balancer),
+		into(&inventory.ChunkSize, func(ctx context.Context) (change.ChunkSizeState, error) { return c.ChunkSize(ctx, nil) }),
+		into(&inventory.Databases, func(ctx context.Context) ([]string, error) {
+			return c.distinctConfig(ctx, "databases", "_id", bson.D{})
+		}),
+	)
+	if err != nil {
 		return inventory, err
 	}
 	inventory.Collections, err = c.managedCollections(ctx, inventory.Topology)
@@ -85,47 +84,44 @@ func (c *Client) managedCollections(ctx context.Context, topology change.Topolog
 }
 
 func (c *Client) allIndexes(ctx context.Context, databases []string) (map[keyspace.Namespace][]change.Index, error) {
-	byDatabase, listErr := eachOf(databases, func(database string) ([]keyspace.Namespace, error) { return c.collectionsOf(ctx, database) })
+	byDatabase, listErr := eachOf(ctx, databases, c.collectionsOf)
 	namespaces := slices.Concat(slices.Collect(maps.Values(byDatabase))...)
 	slices.SortFunc(namespaces, keyspace.Namespace.Compare)
-	indexes, err := eachOf(namespaces, func(namespace keyspace.Namespace) ([]change.Index, error) { return c.indexes(ctx, namespace) })
+	indexes, err := eachOf(ctx, namespaces, c.indexes)
 	return indexes, errors.Join(listErr, err)
 }
 
-// readSets reads them all at once, so that those out of reach share one wait.
 func (c *Client) readSets(ctx context.Context, shards []string) []health.Set {
-	sets := make([]health.Set, len(shards))
-	reads := make([]func(), len(shards))
-	for i, shard := range shards {
-		reads[i] = func() {
-			sets[i].Shard = shard
-			if sets[i].ReplicaSet, sets[i].Err = c.ReplicaSet(ctx, shard); sets[i].Err == nil {
-				sets[i].Versions = c.memberVersions(ctx, sets[i])
-			}
+	return allAtOnce(shards, func(shard string) health.Set {
+		set := health.Set{ShardReplicas: c.shardReplicas(ctx, shard)}
+		if set.Err == nil {
+			set.Versions = c.memberVersions(ctx, set)
 		}
-	}
-	together(reads...)
-	return sets
+		return set
+	})
 }
 
 // memberVersions leaves out a member that does not answer, which the findings then name.
 func (c *Client) memberVersions(ctx context.Context, set health.Set) map[string]string {
-	var hosts []string
-	for _, member := range set.Members {
-		if !member.Status.Down {
-			hosts = append(hosts, member.Host)
+	answers := allAtOnce(set.Members, func(member change.SetMember) string {
+		if member.Status.Down {
+			return ""
 		}
-	}
-	versions, _ := eachOf(hosts, func(host string) (string, error) {
 		credential := c.credentialFor(set.Shard)
-		if member, _ := set.Member(host); member.Arbiter {
+		if member.Arbiter {
 			credential = nil // An arbiter has no users.
 		}
 		var build struct{ Version string }
-		err := c.onHost(ctx, host, credential, func(admin *mongo.Database) error {
+		_ = c.onHost(ctx, member.Host, credential, func(admin *mongo.Database) error {
 			return admin.RunCommand(ctx, command("buildInfo")).Decode(&build)
 		})
-		return build.Version, err
+		return build.Version
 	})
+	versions := make(map[string]string)
+	for i, version := range answers {
+		if version != "" {
+			versions[set.Members[i].Host] = version
+		}
+	}
 	return versions
 }

@@ -89,16 +89,12 @@ func (c *Client) greet(ctx context.Context, host string) (newcomer change.Newcom
 
 func (c *Client) shardsBesides(ctx context.Context, shard string, topology change.Topology) []change.ShardReplicas {
 	names := slices.DeleteFunc(topology.Names(), func(name string) bool { return name == shard })
-	others := make([]change.ShardReplicas, len(names))
-	var reads sync.WaitGroup
-	for i, name := range names {
-		reads.Go(func() {
-			set, err := c.ReplicaSet(ctx, name)
-			others[i] = change.ShardReplicas{Shard: name, Set: set, Err: err}
-		})
-	}
-	reads.Wait()
-	return others
+	return allAtOnce(names, func(name string) change.ShardReplicas { return c.shardReplicas(ctx, name) })
+}
+
+func (c *Client) shardReplicas(ctx context.Context, shard string) change.ShardReplicas {
+	set, err := c.ReplicaSet(ctx, shard)
+	return change.ShardReplicas{Shard: shard, ReplicaSet: set, Err: err}
 }
 
 func (c *Client) defaultWriteConcern(ctx context.Context, shard string) (change.DefaultWriteConcern, error) {

@@ -3,10 +3,8 @@ package cluster
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
@@ -46,37 +44,29 @@ type prober struct {
 // occupied asks for any one key in the span of many ranges, then looks on either
 // side of it. Empty stretches cost one read, however many ranges they have.
 func (p prober) occupied(ctx context.Context, ranges []keyspace.Range) ([]keyspace.Range, error) {
-	var (
-		found []keyspace.Range
-		mutex sync.Mutex
-	)
+	var found []keyspace.Range
 	for spans := [][]keyspace.Range{ranges}; len(spans) > 0; {
-		var next [][]keyspace.Range
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(concurrency)
-		for _, span := range spans {
-			group.Go(func() error {
-				key, err := p.anyKey(ctx, keyspace.Range{Min: span[0].Min, Max: span[len(span)-1].Max})
-				if key == nil {
-					return err
-				}
-				mutex.Lock()
-				defer mutex.Unlock()
-				i, inside := keyspace.Containing(span, key)
-				if len(span) == 1 {
-					i, inside = 0, true
-				}
-				below, above := span[:i], span[i:]
-				if inside {
-					found, above = append(found, span[i]), span[i+1:]
-				}
-				// A shard answers with its lowest key, so halving what is above keeps the search parallel.
-				next = append(next, below, above[:len(above)/2], above[len(above)/2:])
-				return nil
-			})
-		}
-		if err := group.Wait(); err != nil {
+		keys, err := inParallel(ctx, spans, func(ctx context.Context, span []keyspace.Range) (keyspace.Bound, error) {
+			return p.anyKey(ctx, keyspace.Range{Min: span[0].Min, Max: span[len(span)-1].Max})
+		})
+		if err != nil {
 			return nil, err
+		}
+		var next [][]keyspace.Range
+		for n, span := range spans {
+			if keys[n] == nil {
+				continue
+			}
+			i, inside := keyspace.Containing(span, keys[n])
+			if len(span) == 1 {
+				i, inside = 0, true
+			}
+			below, above := span[:i], span[i:]
+			if inside {
+				found, above = append(found, span[i]), span[i+1:]
+			}
+			// A shard answers with its lowest key, so halving what is above keeps the search parallel.
+			next = append(next, below, above[:len(above)/2], above[len(above)/2:])
 		}
 		spans = slices.DeleteFunc(next, func(span []keyspace.Range) bool { return len(span) == 0 })
 	}

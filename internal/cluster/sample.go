@@ -10,7 +10,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keycheck"
@@ -21,8 +20,6 @@ const (
 	sampleSize = 10_000
 	// sampleLimit is a deadline, so that the driver has the server give up too.
 	sampleLimit = time.Minute
-	// sampleReaders is how many of a sample's small reads run at once.
-	sampleReaders = 8
 )
 
 // The reasons for which there is no sample.
@@ -62,7 +59,7 @@ func (s sampler) draw(ctx context.Context) (rows []keycheck.Row, whole bool, err
 		return nil, false, err
 	}
 	if total <= sampleSize {
-		rows, err = s.run(ctx, bson.D{}, sampleSize+1, 0)
+		rows, err = s.run(ctx, bson.D{}, sampleSize+1)
 		if err != nil || len(rows) <= sampleSize {
 			return rows, true, err
 		}
@@ -74,9 +71,14 @@ func (s sampler) draw(ctx context.Context) (rows []keycheck.Row, whole bool, err
 		return nil, false, err
 	}
 	total = max(total, population(strata))
-	runs, err := inParallel(ctx, strata, func(ctx context.Context, i int, part stratum) ([]keycheck.Row, error) {
-		return s.run(ctx, part.filter(), int(math.Ceil(sampleSize*part.documents/total)), i)
+	runs, err := inParallel(ctx, strata, func(ctx context.Context, part stratum) ([]keycheck.Row, error) {
+		return s.run(ctx, part.filter(), int(math.Ceil(sampleSize*part.documents/total)))
 	})
+	for number, run := range runs {
+		for i := range run {
+			run[i].Run = number
+		}
+	}
 	return slices.Concat(runs...), false, err
 }
 
@@ -87,7 +89,7 @@ func roughly(n float64) float64 {
 }
 
 // run reads the first documents that match, in _id order.
-func (s sampler) run(ctx context.Context, filter bson.D, length, number int) ([]keycheck.Row, error) {
+func (s sampler) run(ctx context.Context, filter bson.D, length int) ([]keycheck.Row, error) {
 	type document struct {
 		Values   []bson.RawValue `bson:"values"`
 		Sizes    []int           `bson:"sizes"`
@@ -98,7 +100,7 @@ func (s sampler) run(ctx context.Context, filter bson.D, length, number int) ([]
 	for i, d := range documents {
 		// A clustered collection's record id is its _id, and no number.
 		recordID, _ := d.RecordID.Int64OK()
-		rows[i] = keycheck.Row{Values: d.Values, Sizes: d.Sizes, RecordID: recordID, Run: number}
+		rows[i] = keycheck.Row{Values: d.Values, Sizes: d.Sizes, RecordID: recordID}
 	}
 	return rows, err
 }
@@ -132,18 +134,4 @@ func sampleProjection(fields keyspace.Key) bson.D {
 		sizes = append(sizes, size)
 	}
 	return bson.D{{Key: "_id", Value: 0}, {Key: "values", Value: values}, {Key: "sizes", Value: sizes}}
-}
-
-// inParallel keeps the results in the order of the items.
-func inParallel[Item, Result any](ctx context.Context, items []Item, work func(context.Context, int, Item) (Result, error)) ([]Result, error) {
-	results := make([]Result, len(items))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(sampleReaders)
-	for i, item := range items {
-		group.Go(func() (err error) {
-			results[i], err = work(ctx, i, item)
-			return err
-		})
-	}
-	return results, group.Wait()
 }

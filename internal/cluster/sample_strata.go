@@ -54,7 +54,7 @@ func (s sampler) stratify(ctx context.Context, total float64) ([]stratum, error)
 			break
 		}
 		var pieces [][]stratum
-		pieces, err = inParallel(ctx, strata, func(ctx context.Context, _ int, part stratum) ([]stratum, error) {
+		pieces, err = inParallel(ctx, strata, func(ctx context.Context, part stratum) ([]stratum, error) {
 			if !tooBig(part) {
 				return []stratum{part}, nil
 			}
@@ -95,7 +95,7 @@ func (s sampler) strataByType(ctx context.Context, total float64) ([]stratum, er
 	if err != nil || keyspace.Comparable(first.Type, last.Type) && !last.IsZero() {
 		return []stratum{{first: first, last: last, documents: total}}, err
 	}
-	strata, err := inParallel(ctx, idTypes, func(ctx context.Context, _ int, alias string) (stratum, error) {
+	strata, err := inParallel(ctx, idTypes, func(ctx context.Context, alias string) (stratum, error) {
 		first, last, err := ends(ctx, doc("_id", doc("$type", alias)))
 		if err != nil || last.IsZero() {
 			return stratum{}, err

@@ -23,7 +23,7 @@ func (c *Client) Survey(ctx context.Context) (survey health.Survey, err error) {
 		return survey, err
 	}
 	sharded := survey.Sharded()
-	together(append(c.inventoryReads(ctx, &survey.Inventory),
+	finishAll(append(c.inventoryReads(ctx, &survey.Inventory),
 		func() { survey.Routers.Value, survey.Routers.Err = c.liveRouters(ctx) },
 		func() { survey.Jumbo.Value, survey.Jumbo.Err = c.jumboChunks(ctx) },
 		func() { survey.Misplaced.Value, survey.Misplaced.Err = c.misplacedChunks(ctx, sharded) },
@@ -64,7 +64,7 @@ func (c *Client) misplacedChunks(ctx context.Context, sharded []change.Collectio
 			zoned, states[state.Namespace] = append(zoned, state.Namespace), state
 		}
 	}
-	return eachOf(zoned, func(namespace keyspace.Namespace) (int, error) {
+	return eachOf(ctx, zoned, func(ctx context.Context, namespace keyspace.Namespace) (int, error) {
 		state := states[namespace]
 		err := Chunks(ctx, c, &state)
 		return len(state.MisplacedChunks()), err
@@ -100,7 +100,7 @@ func (c *Client) storage(ctx context.Context, databases []string, topology chang
 			Free  int64 `bson:"totalFreeStorageSize,truncate"`
 		}
 	}
-	byDatabase, err := eachOf(databases, func(database string) (stats, error) {
+	byDatabase, err := eachOf(ctx, databases, func(ctx context.Context, database string) (stats, error) {
 		return ask[stats](ctx, c, database, command("dbStats", bson.E{Key: "freeStorage", Value: 1}))
 	})
 	storage := make(map[string]health.Storage)

@@ -22,7 +22,6 @@ var (
 	AutoMerger         = Feature{"the auto-merger", Version{7, 0, 0}}
 	QueryAnalyzer      = Feature{"analyzeShardKey", Version{7, 0, 0}}
 	Unsharding         = Feature{"unsharding", Version{8, 0, 0}}
-	MovingCollections  = Feature{"moving an unsharded collection", Version{8, 0, 0}}
 	TimeSeriesReshard  = Feature{"resharding a time series", Version{8, 0, 10}}
 	UserKeyRefine      = Feature{"refining a time series by its own field names", Version{8, 3, 0}}
 	BalancerDayWindows = Feature{"a window for one day of the week", Version{8, 3, 0}}

@@ -16,7 +16,7 @@ func healthy() health.Survey {
 	var s health.Survey
 	s.Topology = change.Topology{{Name: "eu", Labels: []string{"EU"}}, {Name: "us"}}
 	for _, shard := range []string{change.ConfigServers, "eu", "us"} {
-		set := health.Set{Shard: shard, Versions: map[string]string{}}
+		set := health.Set{ShardReplicas: change.ShardReplicas{Shard: shard}, Versions: map[string]string{}}
 		for _, host := range []string{shard + "-a:1", shard + "-b:1", shard + "-c:1"} {
 			set.Members = append(set.Members, change.SetMember{Host: host, MemberSettings: change.MemberSettings{Priority: 1}})
 			set.Versions[host] = "8.0.1"

@@ -22,11 +22,9 @@ type Inventory struct {
 
 // Set is a shard's replica set, or that of the config servers.
 type Set struct {
-	change.ReplicaSet
-	Shard string
+	change.ShardReplicas
 	// Versions maps each member that answered to its release.
 	Versions map[string]string
-	Err      error
 }
 
 // Reading is a figure that a missing privilege may have kept from view.

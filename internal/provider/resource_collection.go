@@ -106,9 +106,16 @@ func (m *collectionModel) wanted() (spec change.CollectionSpec, err error) {
 }
 
 func (m *collectionModel) Refresh(ctx context.Context, client *cluster.Client) (bool, error) {
-	isPaused := func(now change.CollectionState) bool { return now.Sharding != nil && now.Sharding.Paused }
-	now, err := client.Collection(ctx, m.namespace(), cluster.Indexes, cluster.When(isPaused, cluster.Shards))
+	now, err := client.Collection(ctx, m.namespace())
 	if err != nil || now.Sharding == nil {
+		return false, err
+	}
+	parts := []cluster.Part{cluster.Indexes}
+	// The shards carry the mark of a pause that is only part of a swap.
+	if now.Sharding.Paused {
+		parts = append(parts, cluster.Shards)
+	}
+	if err := client.Fill(ctx, &now, parts...); err != nil {
 		return false, err
 	}
 	_, indexed := now.Contents.KeyIndex(now.Sharding.Key)
@@ -137,7 +144,13 @@ func (m *collectionModel) Apply(prior *collectionModel) (cluster.Planner, error)
 
 func (m *collectionModel) Destroy() (cluster.Planner, error) {
 	end := change.CollectionEnd{Action: m.OnDestroy.ValueString(), ForceDestroy: m.ForceDestroy.ValueBool(), UnshardTo: m.UnshardTo.ValueString()}
-	return planFrom(m.observe, func(now change.CollectionState) (change.Plan, error) {
+	observe := m.observe
+	if end.Action == change.Keep {
+		observe = func(ctx context.Context, client *cluster.Client) (change.CollectionState, error) {
+			return client.Collection(ctx, m.namespace())
+		}
+	}
+	return planFrom(observe, func(now change.CollectionState) (change.Plan, error) {
 		return change.DestroyCollection(end, now)
 	}), nil
 }

@@ -67,6 +67,15 @@ func TestIndexRespectsTheShardKey(t *testing.T) {
 	w.Write(sharded + index("mine", key("c"))).Fail("plan").Has("terraform import mongoshard_index.<name> 'TESTDB.c/mine'")
 }
 
+func TestIndexOnAViewIsRefused(t *testing.T) {
+	c := parallel(t)
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"b":1},"name":"by_b"}]}`)
+	for view, pipeline := range map[string]string{"same": `[]`, "filtered": `[{"$match":{"b":1}}]`} {
+		c.Run("TESTDB", `{"create":"`+view+`","viewOn":"c","pipeline":`+pipeline+`}`)
+		c.Workspace().Write(block("index", `namespace = "TESTDB.`+view+`"`, `name = "by_b"`, "key = "+key("b"))).Fail("plan").Has("It is a view")
+	}
+}
+
 func TestIndexRefusedAtValidate(t *testing.T) {
 	on := func(indexKey string, attributes ...string) string {
 		return collection(key("a")) + index("i", indexKey, attributes...)

@@ -124,7 +124,7 @@ func (m *presplitModel) Refresh(ctx context.Context, client *cluster.Client) (bo
 	}
 	spec, fits := m.recorded()
 	if lacking := spec.ChunksToProbe(now); err == nil && len(lacking) > 0 {
-		if err = cluster.Contents(ctx, client, &now); err == nil {
+		if err = client.Fill(ctx, &now, cluster.Contents); err == nil {
 			err = client.Probe(ctx, &now, key, lacking)
 		}
 	}

@@ -75,9 +75,11 @@ func (m *zoneRangesModel) recorded() *change.ZoneRangesSpec {
 }
 
 func (m *zoneRangesModel) Refresh(ctx context.Context, client *cluster.Client) (bool, error) {
+	now, err := client.Collection(ctx, m.namespace(), cluster.ZoneRanges, cluster.Shards)
 	// The catalog describes only a time series that is sharded.
-	mayBeTimeSeries := func(now change.CollectionState) bool { return now.Sharding == nil && len(now.Ranges) > 0 }
-	now, err := client.Collection(ctx, m.namespace(), cluster.ZoneRanges, cluster.Shards, cluster.When(mayBeTimeSeries, cluster.Options))
+	if err == nil && now.Sharding == nil && len(now.Ranges) > 0 {
+		err = client.Fill(ctx, &now, cluster.Options)
+	}
 	key := now.KeyOfRanges(keyOf(m.Key))
 	if err != nil || key == nil {
 		return false, err
@@ -105,8 +107,10 @@ func (m *zoneRangesModel) Destroy() (cluster.Planner, error) {
 
 func observeRanges(wanted change.ZoneRangesSpec) func(context.Context, *cluster.Client) (change.CollectionState, error) {
 	return func(ctx context.Context, client *cluster.Client) (change.CollectionState, error) {
-		now, err := client.Collection(ctx, wanted.Namespace, cluster.Contents, cluster.KeyTypes(wanted.Key),
-			cluster.Shards, cluster.ZoneRanges, cluster.Chunks, cluster.BalancerSettings)
+		now, err := client.Collection(ctx, wanted.Namespace, cluster.Contents, cluster.Shards, cluster.ZoneRanges, cluster.Chunks, cluster.BalancerSettings)
+		if err == nil {
+			err = client.Fill(ctx, &now, cluster.KeyTypes(wanted.Key))
+		}
 		if err != nil {
 			return now, err
 		}
