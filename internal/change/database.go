@@ -55,6 +55,6 @@ func DestroyDatabase(name string, now DatabaseState) (Plan, error) {
 
 func movePrimary(database, to string) Step {
 	step := admin("move the database "+database+" to "+to, field("movePrimary", database), field("to", to))
-	step.Shards = []string{to}
+	step.Lanes = []string{to}
 	return step
 }

@@ -50,7 +50,7 @@ func DrainShard(name, to string, now DrainState) (Plan, error) {
 			continue
 		}
 		step := admin("move "+holding.Namespace+" to "+to, field("moveCollection", holding.Namespace), field("toShard", to))
-		step.Kind, step.Shards = Resharding, []string{to}
+		step.Kind, step.Lanes = Resharding, []string{to}
 		collections = append(collections, step)
 	}
 	for _, database := range now.Databases {

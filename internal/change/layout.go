@@ -1,6 +1,8 @@
 package change
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -37,7 +39,7 @@ func (p *Plan) arrange(now CollectionState, wanted layout) effort {
 			step := admin("move an empty range to "+run.Shard, field("moveRange", namespace),
 				field("min", now.bound(key, piece.Min)), field("max", now.bound(key, piece.Max)),
 				field("toShard", run.Shard), field("waitForDelete", true))
-			step.Shards = []string{piece.Shard, run.Shard}
+			step.Lanes = []string{piece.Shard, run.Shard}
 			moveSteps = append(moveSteps, step)
 		}
 	}
@@ -46,7 +48,7 @@ func (p *Plan) arrange(now CollectionState, wanted layout) effort {
 	for _, cut := range wanted.cuts {
 		if i, inside := keyspace.Containing(after, cut); inside && after[i].Min.Compare(cut) != 0 {
 			step := admin("split a chunk", field("split", namespace), field("middle", now.bound(key, cut)))
-			step.Shards = []string{after[i].Shard}
+			step.Lanes = []string{after[i].Shard}
 			splitSteps = append(splitSteps, step)
 		}
 	}
@@ -54,18 +56,42 @@ func (p *Plan) arrange(now CollectionState, wanted layout) effort {
 		if pieces := clipChunks(after, whole); len(pieces) > 1 && len(joinRuns(pieces)) == 1 {
 			step := admin("merge empty chunks", field("mergeChunks", namespace),
 				field("bounds", []bson.D{now.bound(key, whole.Min), now.bound(key, whole.Max)}))
-			step.Shards = []string{pieces[0].Shard}
+			step.Lanes = []string{pieces[0].Shard}
 			mergeSteps = append(mergeSteps, step)
 		}
 	}
 
 	p.Then(moveSteps...)
-	p.Then(splitSteps...)
+	p.splitInLanes(splitSteps)
 	p.Then(mergeSteps...)
 	if len(moveSteps) > 0 {
 		p.checkBalancerAllowsMoves(now, len(moveSteps))
 	}
 	return effort{len(moveSteps), len(splitSteps), len(mergeSteps)}
+}
+
+// splitInLanes sends each shard two splits at a time, so that one travels while the other
+// runs. Two splits of one chunk would collide, so the shard's middle split parts the lanes first.
+func (p *Plan) splitInLanes(splits []Step) {
+	total := make(map[string]int)
+	for _, step := range splits {
+		total[step.Lanes[0]]++
+	}
+	var middles, rest []Step
+	passed := make(map[string]int)
+	for _, step := range splits {
+		shard := step.Lanes[0]
+		side := cmp.Compare(passed[shard], total[shard]/2)
+		passed[shard]++
+		if side == 0 {
+			middles = append(middles, step)
+			continue
+		}
+		step.Lanes = []string{fmt.Sprintf("%s/%d", shard, side)}
+		rest = append(rest, step)
+	}
+	p.Then(middles...)
+	p.Then(rest...)
 }
 
 func (p *Plan) checkBalancerAllowsMoves(now CollectionState, moves int) {

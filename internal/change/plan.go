@@ -40,9 +40,9 @@ type Step struct {
 	Command  bson.D
 	Reason   string
 	Hazard   *Warning
-	// Shards are kept busy by the step, so steps that share one take turns.
-	Shards []string
-	Kind   Kind
+	// Lanes are what the step keeps busy, mostly shards. Steps that share one take turns.
+	Lanes []string
+	Kind  Kind
 	// Target is nil for a step that goes to mongos.
 	Target *Target
 }

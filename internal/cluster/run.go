@@ -42,7 +42,7 @@ func (c *Client) run(ctx context.Context, stages []change.Stage) error {
 	return nil
 }
 
-// runStage starts each step as soon as its shards are free. After a failure it
+// runStage starts each step as soon as its lanes are free. After a failure it
 // starts no more, and lets the running ones end.
 func (c *Client) runStage(ctx context.Context, steps []change.Step) error {
 	type outcome struct {
@@ -58,11 +58,11 @@ func (c *Client) runStage(ctx context.Context, steps []change.Step) error {
 		reported = time.Now()
 	)
 	isFree := func(step change.Step) bool {
-		return !slices.ContainsFunc(step.Shards, func(shard string) bool { return busy[shard] })
+		return !slices.ContainsFunc(step.Lanes, func(lane string) bool { return busy[lane] })
 	}
 	occupy := func(step change.Step, taken bool) {
-		for _, shard := range step.Shards {
-			busy[shard] = taken
+		for _, lane := range step.Lanes {
+			busy[lane] = taken
 		}
 	}
 	for running > 0 || failure == nil && len(queue) > 0 {
