@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,8 +26,9 @@ type Workspace struct {
 	Dir string
 	// Env is added to the CLI's environment. It starts with MONGODB_URI.
 	Env []string
-	// Tap carries the provider's traffic to mongos.
+	// Tap carries the provider's traffic to mongos, and URI leads through it.
 	Tap *sandbox.Tap
+	URI string
 
 	cluster *Cluster
 }
@@ -34,16 +36,24 @@ type Workspace struct {
 // Workspace makes an initialised folder with no resources.
 func (c *Cluster) Workspace() *Workspace {
 	c.t.Helper()
-	w := &Workspace{Dir: c.t.TempDir(), cluster: c}
+	w := &Workspace{Dir: c.t.TempDir(), Tap: new(sandbox.Tap), cluster: c}
 	if c.Cluster != nil {
-		var err error
-		w.Tap, err = sandbox.NewTap(c.t.Context(), c.Router.Host)
+		address, err := w.Tap.Listen(c.t.Context(), c.Router.Host)
 		Must(c.t, err)
-		c.t.Cleanup(func() { Must(c.t, w.Tap.Close()) })
-		w.Env = []string{"MONGODB_URI=" + w.Tap.URI()}
+		w.URI = "mongodb://" + address
+		w.Env = []string{"MONGODB_URI=" + w.URI}
 	}
 	w.WriteFile("versions.tf", requirements)
 	w.Run("init")
+	return w
+}
+
+// TapMembers has the tap carry the traffic to replica sets too. Members are
+// reached under their own names, so it takes a proxy, and with it the provider block.
+func (w *Workspace) TapMembers() *Workspace {
+	w.cluster.t.Helper()
+	proxy := startProxy(w.cluster.t, "tap", "tap", func(host string) (string, error) { return w.Tap.Listen(w.cluster.t.Context(), host) })
+	w.WriteFile("provider.tf", fmt.Sprintf("provider \"mongoshard\" {\n  proxy_url = \"socks5://tap:tap@%s\"\n}\n", proxy.Address))
 	return w
 }
 
@@ -130,7 +140,8 @@ func (w *Workspace) Destroy() Output {
 
 var reads = []string{
 	"aggregate", "analyzeShardKey", "balancerCollectionStatus", "balancerStatus", "buildInfo", "count", "dbStats", "distinct", "find", "getMore",
-	"getDefaultRWConcern", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards", "saslContinue", "saslStart",
+	"getDefaultRWConcern", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards",
+	"ping", "replSetGetConfig", "replSetGetStatus", "saslContinue", "saslStart",
 }
 
 // IsWrite reports whether a request can change the cluster.
@@ -138,9 +149,6 @@ func IsWrite(request sandbox.Request) bool { return !slices.Contains(reads, requ
 
 // Writes names the commands that could change the cluster, since it was last called.
 func (w *Workspace) Writes() []string {
-	if w.Tap == nil {
-		return nil
-	}
 	requests, _ := w.Tap.Take()
 	var names []string
 	for _, request := range requests {

@@ -2,40 +2,65 @@ package acctest
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"sync"
+	"testing"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 )
 
-// KeepWriting inserts documents with majority write concern, each marked with
-// its number in the field "written". The result stops it, and checks that the
-// collection holds every acknowledged document exactly once.
+// KeepWriting inserts documents with majority write concern. The result stops it,
+// and checks that the collection holds every acknowledged document exactly once.
 func (c *Cluster) KeepWriting(namespace string, document func(i int) bson.D) (verify func()) {
-	collection := c.Collection(namespace).Clone(options.Collection().SetWriteConcern(writeconcern.Majority()))
-	ctx, stop := context.WithCancel(c.t.Context())
-	done := make(chan bson.A, 1)
-	go func() {
-		acknowledged := bson.A{}
-		for i := 0; ctx.Err() == nil; i++ {
-			if _, err := collection.InsertOne(ctx, append(document(i), bson.E{Key: "written", Value: i})); err == nil {
-				acknowledged = append(acknowledged, i)
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-		done <- acknowledged
-	}()
+	finish := keepWriting(c.t, c.Collection(namespace), document)
 	return func() {
 		c.t.Helper()
-		stop()
-		acknowledged := <-done
-		if len(acknowledged) == 0 {
-			c.t.Fatal("no write was acknowledged")
+		_ = finish() // A reshard or a moving database refuses writes for a moment.
+	}
+}
+
+// KeepWriting does the same until the test ends, and also demands that no write fails.
+func (s *Set) KeepWriting() {
+	t := s.cluster.t
+	t.Helper()
+	client := Connect(t, options.Client().ApplyURI(s.URI()))
+	finish := keepWriting(t, s.cluster.collectionOn(client, "TESTDB.writes"), func(int) bson.D { return bson.D{} })
+	t.Cleanup(func() { Must(t, finish()) })
+}
+
+// keepWriting numbers the documents in the field "written". finish gives the writes that failed.
+func keepWriting(t testing.TB, collection *mongo.Collection, document func(i int) bson.D) (finish func() error) {
+	t.Helper()
+	collection = collection.Clone(options.Collection().SetWriteConcern(writeconcern.Majority()))
+	var (
+		writing      sync.WaitGroup
+		acknowledged []int
+		failures     error
+	)
+	ctx, stop := context.WithCancel(t.Context())
+	writing.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			_, err := collection.InsertOne(context.WithoutCancel(ctx), append(document(i), bson.E{Key: "written", Value: i}))
+			if failures = errors.Join(failures, err); err == nil {
+				acknowledged = append(acknowledged, i)
+			}
+			time.Sleep(30 * time.Millisecond)
 		}
-		numbers, err := bson.MarshalExtJSON(bson.D{{Key: "$in", Value: acknowledged}}, false, false)
-		Must(c.t, err)
-		Equal(c.t, c.Count(namespace, fmt.Sprintf(`{"written":%s}`, numbers)), len(acknowledged))
+	})
+	return func() error {
+		t.Helper()
+		stop()
+		writing.Wait()
+		if len(acknowledged) == 0 {
+			t.Fatalf("no write was acknowledged: %v", failures)
+		}
+		held, err := collection.CountDocuments(context.Background(), bson.D{{Key: "written", Value: bson.D{{Key: "$in", Value: acknowledged}}}})
+		Must(t, err)
+		Equal(t, int(held), len(acknowledged))
+		return failures
 	}
 }

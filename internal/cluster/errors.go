@@ -13,6 +13,7 @@ import (
 const (
 	codeUnauthorized      = 13
 	codeNamespaceNotFound = 26
+	codeNoPrimary         = 133
 	codeNoDefaultsOnShard = 51301
 )
 

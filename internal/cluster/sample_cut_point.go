@@ -46,7 +46,7 @@ func cutDocuments(low, high bson.Raw) (point bson.RawValue, below float64, ok bo
 			continue
 		}
 		if point, below, ok = cutPoint(lows[i].Value(), highs[i].Value()); ok {
-			point = rawValue(append(shared, bson.E{Key: lows[i].Key(), Value: point}))
+			point = keyspace.Encode(append(shared, bson.E{Key: lows[i].Key(), Value: point}))
 		}
 		break
 	}
@@ -62,11 +62,11 @@ type line struct {
 func lineBetween(low, high bson.RawValue) (line, bool) {
 	switch {
 	case low.IsNumber():
-		return line{floatOf(low), floatOf(high), rawValue[float64]}, true
+		return line{floatOf(low), floatOf(high), keyspace.Encode[float64]}, true
 	case low.Type != high.Type:
 		return line{}, false
 	case low.Type == bson.TypeDateTime:
-		return line{float64(low.DateTime()), float64(high.DateTime()), func(at float64) bson.RawValue { return rawValue(bson.DateTime(at)) }}, true
+		return line{float64(low.DateTime()), float64(high.DateTime()), func(at float64) bson.RawValue { return keyspace.Encode(bson.DateTime(at)) }}, true
 	case low.Type == bson.TypeString:
 		return textLine([]rune(low.StringValue()), []rune(high.StringValue())), true
 	case (low.Type == bson.TypeObjectID || low.Type == bson.TypeBinary) && len(low.Value) == len(high.Value):
@@ -118,7 +118,7 @@ func textLine(low, high []rune) line {
 		return fromDigits(digits, base)
 	}
 	return line{number(low), number(high), func(at float64) bson.RawValue {
-		return rawValue(prefix + strings.Map(toRune, strings.TrimRight(string(toDigits[rune](at, base, window)), "\x00")))
+		return keyspace.Encode(prefix + strings.Map(toRune, strings.TrimRight(string(toDigits[rune](at, base, window)), "\x00")))
 	}}
 }
 
@@ -151,9 +151,4 @@ func idsMadeBetween(first, last bson.RawValue) (float64, bool) {
 		return 0, false
 	}
 	return fromDigits(last.Value[counterAt:], 256) - fromDigits(first.Value[counterAt:], 256) + 1, true
-}
-
-func rawValue[T float64 | string | bson.DateTime | bson.D](value T) bson.RawValue {
-	kind, data, _ := bson.MarshalValue(value) // Each of these has an encoding.
-	return bson.RawValue{Type: kind, Value: data}
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"flag"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -11,14 +10,11 @@ import (
 )
 
 func TestAnyTwoIDsHaveACutPoint(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	for name, ids := range map[string]*rapid.Generator[bson.RawValue]{
 		"number": rapid.Map(rapid.Int64Range(-1<<52, 1<<52), keyspace.Int64),
-		"date":   rapid.Map(rapid.Int64Range(0, 1<<42), func(n int64) bson.RawValue { return rawValue(bson.DateTime(n)) }),
-		"text":   rapid.Map(rapid.StringMatching(`[0-9]{6}|[0-9a-f]{8}|[a-zé語 -]{5}`), rawValue[string]),
-		"object": rapid.Map(rapid.Int32(), func(n int32) bson.RawValue { return rawValue(append(doc("a", 1), doc("b", n)...)) }),
+		"date":   rapid.Map(rapid.Int64Range(0, 1<<42), func(n int64) bson.RawValue { return keyspace.Encode(bson.DateTime(n)) }),
+		"text":   rapid.Map(rapid.StringMatching(`[0-9]{6}|[0-9a-f]{8}|[a-zé語 -]{5}`), keyspace.Encode[string]),
+		"object": rapid.Map(rapid.Int32(), func(n int32) bson.RawValue { return keyspace.Encode(append(doc("a", 1), doc("b", n)...)) }),
 		"objectId": rapid.Map(rapid.SliceOfN(rapid.Byte(), 12, 12), func(id []byte) bson.RawValue {
 			return bson.RawValue{Type: bson.TypeObjectID, Value: id}
 		}),

@@ -30,6 +30,11 @@ func (c *Client) Survey(ctx context.Context) (survey health.Survey, err error) {
 		func() { survey.Bytes.Value, survey.Bytes.Err = c.ownedBytes(ctx) },
 		func() { survey.Storage.Value, survey.Storage.Err = c.storage(ctx, survey.Databases, survey.Topology) },
 	)...)
+	for _, err := range []error{survey.IndexesErr, survey.Bytes.Err} {
+		if hasCode(err, codeNoPrimary) {
+			survey.Outage = err
+		}
+	}
 	return survey, nil
 }
 

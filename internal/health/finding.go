@@ -24,6 +24,7 @@ var rules = []struct {
 	name  string
 	check func(Survey, *report)
 }{
+	{"server_down", serverDown},
 	{"few_members", fewMembers},
 	{"config_servers_on_one_host", configServersOnOneHost},
 	{"single_mongos", singleMongos},

@@ -25,6 +25,20 @@ func readable(sets []Set, r *report) []Set {
 	return slices.DeleteFunc(slices.Clone(sets), func(set Set) bool { return r.unchecked(set.name(), set.Err) })
 }
 
+// serverDown leaves it to the other rules to name the sets that could not be read.
+func serverDown(s Survey, r *report) {
+	if s.Outage != nil {
+		r.add(Error, "mongos finds no primary on a shard, so whatever needs that shard fails (%s). Bring back a majority of its members.", s.Outage)
+	}
+	for _, set := range s.Sets {
+		for _, member := range set.Members {
+			if member.Status.Down {
+				r.add(Warning, "%s of %s is down, so the set can bear one failure less. Bring it back, or replace it.", member.Host, set.name())
+			}
+		}
+	}
+}
+
 func fewMembers(s Survey, r *report) {
 	for _, set := range readable(s.Sets, r) {
 		withData := slices.DeleteFunc(slices.Clone(set.Members), func(m change.SetMember) bool { return m.Arbiter })

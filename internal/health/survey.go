@@ -36,6 +36,8 @@ type Reading[T any] struct {
 // Survey is an inventory with the figures that show its health.
 type Survey struct {
 	Inventory
+	// Outage is how mongos answered a read that met a shard with no primary.
+	Outage error
 	// Routers maps each live mongos to its release.
 	Routers Reading[map[string]string]
 	// Jumbo and Misplaced count chunks.

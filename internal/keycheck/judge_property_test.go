@@ -1,7 +1,6 @@
 package keycheck
 
 import (
-	"flag"
 	"maps"
 	"slices"
 	"strings"
@@ -10,21 +9,13 @@ import (
 	"pgregory.net/rapid"
 )
 
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, property)
-}
-
 func anySubject() *rapid.Generator[Subject] {
 	fields := strings.Fields(strings.ReplaceAll(strings.Join(slices.Sorted(maps.Values(keysByOutcome)), " "), ",", " "))
 	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(fields), 1, 3), func(key []string) Subject { return subjectOf(strings.Join(key, " ")) })
 }
 
 func TestASuggestedKeyIsNeverRejected(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		subject := anySubject().Draw(t, "subject")
 		for _, key := range Judge(subject).SuggestedKeys() {
 			subject.Spec.Key = key
@@ -36,7 +27,7 @@ func TestASuggestedKeyIsNeverRejected(t *testing.T) {
 }
 
 func TestAWaiverRemovesItsRuleAndNoOther(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		subject, rule := anySubject().Draw(t, "subject"), rapid.SampledFrom(Waivable).Draw(t, "rule")
 		others := slices.DeleteFunc(Judge(subject).Findings, func(f Finding) bool { return f.Rule == rule })
 		subject.Declared.Accept = map[Rule]string{rule: "intended"}
@@ -47,7 +38,7 @@ func TestAWaiverRemovesItsRuleAndNoOther(t *testing.T) {
 }
 
 func TestAWordInsideAnotherMeansNothing(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		word := rapid.SampledFrom(slices.Concat(instants, periods, counters, flags, slices.Sorted(maps.Keys(choices)))).Draw(t, "word")
 		name := rapid.StringMatching(`[qxz]{1,3}`).Draw(t, "front") + word
 		if h := hintOf(name); h.meaning != meansNothing {

@@ -33,7 +33,7 @@ func HashDomain() Domain { return wholeDomain(big.NewInt(math.MinInt64), powerOf
 // UUIDDomain is all UUIDs stored as binary subtype 4.
 func UUIDDomain() Domain {
 	return wholeDomain(new(big.Int), powerOfTwo(128), func(n *big.Int) bson.RawValue {
-		return encode(bson.Binary{Subtype: bson.TypeBinaryUUID, Data: n.FillBytes(make([]byte, 16))})
+		return Encode(bson.Binary{Subtype: bson.TypeBinaryUUID, Data: n.FillBytes(make([]byte, 16))})
 	})
 }
 
@@ -41,7 +41,7 @@ func UUIDDomain() Domain {
 // digits, so that it also divides UUID strings, whose ninth is a hyphen.
 func HexDomain() Domain {
 	return wholeDomain(new(big.Int), powerOfTwo(32), func(n *big.Int) bson.RawValue {
-		return encode(strings.TrimRight(fmt.Sprintf("%08x", n), "0"))
+		return Encode(strings.TrimRight(fmt.Sprintf("%08x", n), "0"))
 	})
 }
 
@@ -57,15 +57,15 @@ func RangeDomain(low, high bson.RawValue) (Domain, error) {
 	case low.IsNumber() && numberOf(low).class == finite && numberOf(high).class == finite:
 		return Domain{numberOf(low).finite, numberOf(high).finite, func(position *big.Rat) bson.RawValue {
 			nearest, _ := position.Float64()
-			return encode(nearest)
+			return Encode(nearest)
 		}}, nil
 	case low.Type == bson.TypeDateTime:
 		return wholeDomain(big.NewInt(low.DateTime()), big.NewInt(high.DateTime()), func(n *big.Int) bson.RawValue {
-			return encode(bson.DateTime(n.Int64()))
+			return Encode(bson.DateTime(n.Int64()))
 		}), nil
 	case low.Type == bson.TypeObjectID:
 		return wholeDomain(new(big.Int).SetBytes(low.Value), new(big.Int).SetBytes(high.Value), func(n *big.Int) bson.RawValue {
-			return encode(bson.ObjectID(n.FillBytes(make([]byte, len(bson.NilObjectID)))))
+			return Encode(bson.ObjectID(n.FillBytes(make([]byte, len(bson.NilObjectID)))))
 		}), nil
 	}
 	return Domain{}, errors.New("only finite numbers, dates and ObjectIds can be divided evenly: for other values, list split_points")

@@ -13,17 +13,14 @@ var (
 	MaxKey = bson.RawValue{Type: bson.TypeMaxKey}
 )
 
-type scalar interface {
-	int64 | float64 | string | bson.DateTime | bson.ObjectID | bson.Binary
-}
-
-func encode[T scalar](value T) bson.RawValue {
-	kind, data, _ := bson.MarshalValue(value) // Every scalar has an encoding.
+// Encode is value as BSON.
+func Encode[T int64 | float64 | string | bson.DateTime | bson.ObjectID | bson.Binary | bson.D](value T) bson.RawValue {
+	kind, data, _ := bson.MarshalValue(value) // Each of these has an encoding.
 	return bson.RawValue{Type: kind, Value: data}
 }
 
 // Int64 is n as a BSON long.
-func Int64(n int64) bson.RawValue { return encode(n) }
+func Int64(n int64) bson.RawValue { return Encode(n) }
 
 // IsExtreme reports whether value is MinKey or MaxKey.
 func IsExtreme(value bson.RawValue) bool {

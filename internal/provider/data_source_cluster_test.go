@@ -20,6 +20,17 @@ func findingsOf(w *acctest.Workspace) map[string][]string {
 	return acctest.Read[map[string][]string](w, clusterSource, `{ for f in data.mongoshard_cluster.it.findings : "${f.severity} ${f.rule}" => f.message... }`)
 }
 
+// takeFindings checks that each finding came once and names its subject, and removes it from found.
+func takeFindings(t *testing.T, found map[string][]string, subjects map[string]string) {
+	t.Helper()
+	for finding, subject := range subjects {
+		if len(found[finding]) != 1 || !strings.Contains(found[finding][0], subject) {
+			t.Errorf("%s should name %q once, in %q", finding, subject, found[finding])
+		}
+		delete(found, finding)
+	}
+}
+
 func bulky(i int) bson.D {
 	return bson.D{{Key: "a", Value: i}, {Key: "filler", Value: strings.Repeat("x", 1000)}}
 }
@@ -51,17 +62,12 @@ func TestClusterFindings(t *testing.T) {
 	fragment(t, c, c.Shards[1])
 
 	found = findingsOf(w)
-	for finding, names := range map[string]string{
+	takeFindings(t, found, map[string]string{
 		"error broken_balancer_settings": "9am", "error misplaced_chunks": c.DB + ".h", "error missing_shard_key_index": c.DB + ".h",
 		"warning balancer_stopped": "enabled = true", "warning jumbo_chunks": c.DB + ".c", "warning lopsided_data": "on shard1 and 0 B on shard0",
 		"warning mixed_versions": "5.0.0 (second:27017)", "warning partial_reporting_tag": "member of shard1",
 		"warning paused_collection": c.DB + ".c", "warning reclaimable_space": "on shard1",
-	} {
-		if len(found[finding]) != 1 || !strings.Contains(found[finding][0], names) {
-			t.Errorf("%s should name %q once, in %q", finding, names, found[finding])
-		}
-		delete(found, finding)
-	}
+	})
 	acctest.Equal(t, slices.Sorted(maps.Keys(found)), always)
 	acctest.Equal(t, w.Writes(), nil)
 	c.Workspace().Example("pipeline-gate").Fail("plan").Has("postcondition failed", "chunks outside their zone")
@@ -82,6 +88,19 @@ func fragment(t *testing.T, c *acctest.Cluster, shard *sandbox.ReplicaSet) {
 		c.Set(shard).Admin(`{"fsync":1}`)
 		return c.Run("TESTDB", `{"dbStats":1,"freeStorage":1}`).Lookup("raw", shard.Seed(), "freeStorageSize").AsInt64() > 20<<20
 	})
+}
+
+func TestClusterFindsServersThatAreDown(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{3}})
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`, `{"shardCollection":"TESTDB.c","key":{"a":1}}`)
+	set := c.Set(c.Shards[0])
+	_, secondaries := set.Roles()
+	secondaries[0].Kill()
+	c.Shards[1].Members[0].Kill()
+	acctest.Eventually(t, "the primary misses the member", func() bool { return set.State(secondaries[0].Host) != "SECONDARY" })
+	found := findingsOf(c.Workspace())
+	takeFindings(t, found, map[string]string{"error server_down": "shard1", "warning server_down": secondaries[0].Host})
 }
 
 func TestClusterSaysWhatItCouldNotCheck(t *testing.T) {

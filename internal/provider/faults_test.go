@@ -71,6 +71,54 @@ func TestEveryStepCanBeInterrupted(t *testing.T) {
 	acctest.Equal(t, c.Count(coll, `{}`), 100)
 }
 
+func TestEveryStepOfAKeyChangeCanBeInterrupted(t *testing.T) {
+	c := parallel(t)
+	before, after := key("region", "customer"), key("region", "ref:hashed")
+	removed := block("zone_ranges", ofCollection, "ranges = "+ranges(germany, america), `on_destroy = "remove"`)
+	end, lastStep, left := `on_destroy = "unshard"`+"\n"+`unshard_to = "shard2"`, "unshardCollection", counts{"shard2": 100}
+	if !c.AtLeast(8, 0) {
+		end, lastStep, left = `on_destroy = "drop"`+"\nforce_destroy = true", "drop", nil
+	}
+	w := c.Workspace()
+	w.Apply(twoZones + collection(before) + removed)
+	c.Insert(coll, 100, order)
+
+	includes(t, stepByStep(t, w, twoZones+collection(after, end, "change_key_from = "+before, "initial_zone_ranges = "+ranges(germany, america))+removed), "reshardCollection")
+	acctest.Equal(t, c.Key(coll), "{region:1,ref:hashed}")
+	acctest.Equal(t, c.Count(coll, `{}`), 100)
+	staysInItsZones(t, c)
+
+	includes(t, stepByStep(t, w, ""), "updateZoneKeyRange", lastStep)
+	acctest.Equal(t, c.Key(coll), "")
+	acctest.Equal(t, c.Held(coll, `{}`), left)
+}
+
+func TestEveryStepOfAMemberCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	s := acctest.StartSet(t, 3)
+	primary, _ := s.Roles()
+	spare, w := s.Spare().Host, s.Workspace().TapMembers()
+	s.KeepWriting()
+
+	former := func(attributes ...string) string {
+		return member("former", primary.Host, append(attributes, "step_down = true")...)
+	}
+	includes(t, stepByStep(t, w, former(hiddenMember)), "replSetStepDown", "replSetReconfig")
+	acctest.Equal(t, s.Member(primary.Host), hiddenVoter)
+
+	// It first loses its delay, and votes only once it has caught up.
+	w.Apply(former(hiddenMember, "delay_seconds = 1"))
+	acctest.Equal(t, stepByStep(t, w, former(hiddenMember, "votes = 1")), counts{"replSetReconfig": 2})
+	acctest.Equal(t, s.Member(primary.Host), hiddenVoter)
+
+	w.Apply(former(hiddenMember, "votes = 0"))
+	acctest.Equal(t, stepByStep(t, w, ""), counts{"replSetReconfig": 2})
+	acctest.Equal(t, s.Member(primary.Host), ordinaryMember)
+
+	acctest.Equal(t, stepByStep(t, w, member("added", spare, hiddenMember, "add = true", "votes = 1")), counts{"replSetReconfig": 2})
+	acctest.Equal(t, s.Member(spare), hiddenVoter)
+}
+
 // numbered has enough steps for a disturbance to land among them. Each round shifts every range.
 func numbered(round int) string {
 	return zone("EU", "shard0") + zone("US", "shard1") + collection(key("a")) + block("zone_ranges", ofCollection, fmt.Sprintf(

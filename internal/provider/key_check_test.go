@@ -53,6 +53,20 @@ func TestKeyCheckWithoutData(t *testing.T) {
 	acctest.Equal(t, c.Key(coll), "{createdAt:1}")
 }
 
+func TestKeyCheckRefusesWhenTheSampleTimesOut(t *testing.T) {
+	c := acctest.Shared(t)
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
+	c.Insert(coll, 20, order)
+	timeOut := func(mode string) {
+		c.Set(c.Shards[1]).Admin(`{"configureFailPoint":"maxTimeAlwaysTimeOut","mode":"` + mode + `"}`)
+	}
+	timeOut("alwaysOn")
+	defer timeOut("off")
+	w := c.Workspace()
+	w.Write(collection(key("ref"))).Fail("plan").Has("Cannot check the data of TESTDB.c", "sample = false")
+	w.Write(collection(key("ref"), "key_check = { sample = false }")).Run("plan").Has("1 to add")
+}
+
 func TestKeyCheckDataOverrulesNames(t *testing.T) {
 	c := parallel(t)
 	c.Insert(coll, 2000, func(i int) bson.D {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -161,16 +162,17 @@ func TestReportingMemberFollowsFailover(t *testing.T) {
 	s.KeepWriting()
 
 	// The primary steps down while the provider's reconfig is on its way to it.
-	proxy := acctest.StartProxy(t, "user", "password")
-	held, release := proxy.Hold(first.Host, "replSetReconfig")
-	w.Write(fmt.Sprintf("provider \"mongoshard\" {\nproxy_url = \"socks5://user:password@%s\"\n}\n", proxy.Address) + member("it", host, reportingTag))
 	steppedDown := make(chan error, 1)
-	go func() {
-		defer release()
-		<-held
+	stepDown := sync.OnceFunc(func() {
 		steppedDown <- s.Client.Database("admin").RunCommand(t.Context(), bson.D{{Key: "replSetStepDown", Value: 11}}).Err()
-	}()
-	w.Run("apply", "-auto-approve")
+	})
+	w.TapMembers().Tap.SetGate(func(r sandbox.Request) bool {
+		if r.Host == first.Host && r.Name == "replSetReconfig" {
+			stepDown()
+		}
+		return true
+	})
+	w.Write(member("it", host, reportingTag)).Run("apply", "-auto-approve")
 	acctest.Must(t, <-steppedDown)
 	w.Settled()
 	acctest.Equal(t, s.Member(host), "priority:0.0 votes:1 hidden:false secondaryDelaySecs:0 tags:{use:reporting}")

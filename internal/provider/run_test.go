@@ -15,7 +15,7 @@ func TestURIUnknownUntilApply(t *testing.T) {
 	c := parallel(t)
 	c.Run("TESTDB", `{"create":"c","capped":true,"size":4096}`)
 	w := c.Workspace()
-	config := fmt.Sprintf("resource \"terraform_data\" \"cluster\" {\ninput = %q\n}\n", w.Tap.URI()) +
+	config := fmt.Sprintf("resource \"terraform_data\" \"cluster\" {\ninput = %q\n}\n", w.URI) +
 		providerBlock("uri = terraform_data.cluster.output") + collection(key("a"))
 	w.Write(config).Run("plan")
 	w.Fail("apply", "-auto-approve").Has("capped")

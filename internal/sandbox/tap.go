@@ -12,43 +12,35 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/wiremessage"
 )
 
-// Request is a command on its way to the server.
+// Request is a command on its way to a server.
 type Request struct {
+	Host string
 	Name string
 	Body bson.Raw
 }
 
-// Tap relays connections to a real server, and notes the commands that pass.
+// Tap relays connections to real servers, and notes the commands that pass.
 type Tap struct {
-	listener net.Listener
-	target   string
-
 	mutex       sync.Mutex
 	requests    []Request
 	connections int
 	gate        func(Request) bool
 }
 
-// NewTap listens on loopback in front of the server at target.
-func NewTap(ctx context.Context, target string) (*Tap, error) {
+// Listen gives a loopback address that leads to host, until ctx ends.
+func (t *Tap) Listen(ctx context.Context, host string) (string, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, "0"))
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	tap := &Tap{listener: listener, target: target}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go tap.relay(ctx, client)
+			go t.relay(ctx, client, host)
 		}
 	}()
-	return tap, nil
+	return listener.Addr().String(), nil
 }
-
-// URI reaches the server through the tap.
-func (t *Tap) URI() string { return "mongodb://" + t.listener.Addr().String() }
-
-// Close stops accepting connections.
-func (t *Tap) Close() error { return t.listener.Close() }
 
 // SetGate has each request wait for gate. If that returns false, the request
 // is not delivered and its connection drops. Nil removes the gate.
@@ -67,9 +59,9 @@ func (t *Tap) Take() (requests []Request, connections int) {
 	return requests, connections
 }
 
-func (t *Tap) relay(ctx context.Context, client net.Conn) {
+func (t *Tap) relay(ctx context.Context, client net.Conn, host string) {
 	defer func() { _ = client.Close() }()
-	server, err := new(net.Dialer).DialContext(ctx, "tcp", t.target)
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", host)
 	if err != nil {
 		return
 	}
@@ -83,7 +75,7 @@ func (t *Tap) relay(ctx context.Context, client net.Conn) {
 	}()
 	for {
 		message, err := readMessage(client)
-		if err != nil || !t.admit(message) {
+		if err != nil || !t.admit(host, message) {
 			return
 		}
 		if _, err := server.Write(message); err != nil {
@@ -103,7 +95,7 @@ func readMessage(from io.Reader) ([]byte, error) {
 	return message, err
 }
 
-func (t *Tap) admit(message []byte) bool {
+func (t *Tap) admit(host string, message []byte) bool {
 	_, _, _, opcode, rest, _ := wiremessage.ReadHeader(message)
 	if opcode != wiremessage.OpMsg {
 		return true
@@ -111,7 +103,7 @@ func (t *Tap) admit(message []byte) bool {
 	_, rest, _ = wiremessage.ReadMsgFlags(rest)
 	_, rest, _ = wiremessage.ReadMsgSectionType(rest)
 	body, _, _ := wiremessage.ReadMsgSectionSingleDocument(rest)
-	request := Request{Name: body.Index(0).Key(), Body: bson.Raw(body)}
+	request := Request{Host: host, Name: body.Index(0).Key(), Body: bson.Raw(body)}
 	if slices.Contains([]string{"hello", "isMaster", "ismaster", "endSessions"}, request.Name) {
 		return true
 	}
