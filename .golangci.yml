@@ -23,7 +23,7 @@ linters:
     depguard:
       rules:
         only-provider-knows-terraform:
-          files: ["!**/internal/provider/**", "!**/main.go"]
+          files: ["!**/internal/provider/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
         pure-packages-do-no-io:

@@ -22,7 +22,7 @@ var (
 		shared, err = start(context.Background(), sandbox.Options{Shards: 3, ConfigShard: os.Getenv("CONFIG_SHARD") != ""})
 		return err
 	})
-	sharedCLI = sync.OnceValues(func() (*sandbox.CLI, error) { return sandbox.NewCLI(context.Background(), scratch) })
+	sharedCLI = sync.OnceValues(func() (*sandbox.CLI, error) { return sandbox.NewCLI(context.Background(), scratch, ".") })
 )
 
 // Main runs a package's tests, then stops the cluster that they shared.

@@ -30,13 +30,20 @@ type Workspace struct {
 	Tap *sandbox.Tap
 	URI string
 
+	cli     *sandbox.CLI
 	cluster *Cluster
 }
 
 // Workspace makes an initialised folder with no resources.
 func (c *Cluster) Workspace() *Workspace {
 	c.t.Helper()
-	w := &Workspace{Dir: c.t.TempDir(), Tap: new(sandbox.Tap), cluster: c}
+	return c.WorkspaceFor(CLI(c.t))
+}
+
+// WorkspaceFor is Workspace with another build of the provider.
+func (c *Cluster) WorkspaceFor(cli *sandbox.CLI) *Workspace {
+	c.t.Helper()
+	w := &Workspace{Dir: c.t.TempDir(), Tap: new(sandbox.Tap), cli: cli, cluster: c}
 	if c.Cluster != nil {
 		address, err := w.Tap.Listen(c.t.Context(), c.Router.Host)
 		Must(c.t, err)
@@ -85,7 +92,7 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 	for i, arg := range args {
 		expanded[i] = w.cluster.Expand(arg)
 	}
-	command := CLI(w.cluster.t).Command(w.cluster.t.Context(), w.Dir, append([]string{"TF_CLI_ARGS=-no-color"}, w.Env...), expanded...)
+	command := w.cli.Command(w.cluster.t.Context(), w.Dir, append([]string{"TF_CLI_ARGS=-no-color"}, w.Env...), expanded...)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return command
 }

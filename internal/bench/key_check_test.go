@@ -11,28 +11,31 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/acctest"
 )
 
+func keyConfig(collection, field string) string {
+	return fmt.Sprintf(`
+resource "mongoshard_collection" "it" {
+  namespace           = "TESTDB.%s"
+  key                 = [{ field = %q }]
+  initial_zone_ranges = {}
+}`, collection, field)
+}
+
 func BenchmarkKeyCheck(b *testing.B) {
 	c := acctest.Shared(b)
 	planOn := func(collection string, documents int) time.Duration {
 		c.Insert("TESTDB."+collection, documents, func(i int) bson.D {
 			return bson.D{{Key: "customer", Value: uuid.NewString()}, {Key: "n", Value: i}}
 		})
-		config := func(field string) string {
-			return fmt.Sprintf(`
-resource "mongoshard_collection" "it" {
-  namespace           = "TESTDB.%s"
-  key                 = [{ field = %q }]
-  initial_zone_ranges = {}
-}`, collection, field)
-		}
 		// Only the data shows this fault, so the plan that is timed does sample.
 		w := direct(c)
-		w.Write(config("n")).Fail("plan").Has("monotonic")
-		w.Write(config("customer"))
+		w.Write(keyConfig(collection, "n")).Fail("plan").Has("monotonic")
+		w.Write(keyConfig(collection, "customer"))
 		return median(func() { w.Run("plan") })
 	}
 	small, big := planOn("small", 100_000), planOn("big", 1_000_000)
 	ratio("key check: plan on 1,000,000 documents / on 100,000", big, small, "under 2")
+	far := distant(c, farAway).Write(keyConfig("big", "customer"))
+	ratio("key check: the same plan with 20 ms of latency / with none", median(func() { far.Run("plan") }), big, "")
 	if !c.AtLeast(7, 0) {
 		figure("key check: analyzeShardKey / plan", "needs MongoDB 7.0", "")
 		return

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/acctest"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/sandbox"
 )
 
 func TestMain(m *testing.M) { acctest.Main(m) }
@@ -47,6 +48,19 @@ func figure(what, value, target string) {
 func direct(c *acctest.Cluster) *acctest.Workspace {
 	w := c.Workspace()
 	w.Env = []string{"MONGODB_URI=" + c.URI()}
+	return w
+}
+
+// farAway is the latency to mongos from a CI runner.
+const farAway = 20 * time.Millisecond
+
+// distant is a workspace whose every command to mongos waits out the latency.
+func distant(c *acctest.Cluster, latency time.Duration) *acctest.Workspace {
+	w := c.Workspace()
+	w.Tap.SetGate(func(sandbox.Request) bool {
+		time.Sleep(latency)
+		return true
+	})
 	return w
 }
 

@@ -34,10 +34,21 @@ func single(name, kind, config, id string) job {
 	return job{name, config, map[string]string{"mongoshard_" + kind + ".it": id}}
 }
 
+func (j job) withImports() string {
+	blocks := []string{j.config}
+	for address, id := range j.imports {
+		blocks = append(blocks, fmt.Sprintf("import {\nto = %s\nid = %q\n}", address, id))
+	}
+	return strings.Join(blocks, "\n")
+}
+
 // jobs are in an order in which each finds what it needs.
 func jobs(c *acctest.Cluster, times int) []job {
 	shardOnN(c, "chunks")
+	spare := c.Set(c.Shards[2]).Spare().Host
 	return []job{
+		single("added member", "reporting_member",
+			fmt.Sprintf("resource \"mongoshard_reporting_member\" \"it\" {\nshard = \"shard2\"\nhost = %q\nhidden = true\nadd = true\n}", spare), "shard2/"+spare),
 		counted("collection", 50*times, "namespace = \"TESTDB.c#\"\nkey = [{ field = \"tenant\" }, { field = \"_id\" }]", "TESTDB.c#"),
 		counted("chunk_size", 50*times, "namespace = \"TESTDB.c#\"\nsize_mb = 64", "TESTDB.c#"),
 		counted("index", 50*times, "namespace = \"TESTDB.c#\"\nname = \"i\"\nkey = [{ field = \"x\" }]", "TESTDB.c#/i"),
@@ -51,48 +62,53 @@ func jobs(c *acctest.Cluster, times int) []job {
 }
 
 func BenchmarkScale(b *testing.B) {
-	for _, run := range []struct {
-		times   int
-		latency time.Duration
-	}{{1, 0}, {10, 0}, {1, 20 * time.Millisecond}, {10, 20 * time.Millisecond}} {
-		b.Run(fmt.Sprintf("x%d+%s", run.times, run.latency), func(b *testing.B) {
-			c := acctest.Start(b, sandbox.Options{Shards: 3, Spares: 1})
-			c.Admin(`{"addShardToZone":"shard0","zone":"TESTDB"}`)
-			empty := c.Workspace().Write(`data "mongoshard_key_analysis" "it" { key = [{ field = "a" }] }`)
-			unit := median(func() { empty.Run("plan") })
-			fmt.Printf("\n  Added latency %s. Times are multiples of a plan that needs no cluster (%.2f s).\n", run.latency, unit.Seconds())
-			fmt.Printf("  %-18s %9s %9s %9s %9s %9s %14s %8s\n", "", "validate", "apply", "plan", "import", "destroy", "plan commands", "memory")
-			for _, j := range jobs(c, run.times) {
-				j.measure(b, c, run.latency, unit)
-			}
-		})
+	idle, err := sandbox.NewCLI(b.Context(), b.TempDir(), "./internal/provider/idle")
+	acctest.Must(b, err)
+	for _, latency := range []time.Duration{0, farAway} {
+		for _, times := range []int{1, 10} {
+			b.Run(fmt.Sprintf("x%d+%s", times, latency), func(b *testing.B) {
+				c := acctest.Start(b, sandbox.Options{Shards: 3, Spares: 1})
+				c.Admin(`{"addShardToZone":"shard0","zone":"TESTDB"}`)
+				empty := c.Workspace().Write(`data "mongoshard_key_analysis" "it" { key = [{ field = "a" }] }`)
+				s := scale{b, c, idle, latency, median(func() { empty.Run("plan") })}
+				fmt.Printf("\n  Added latency %s. Times are multiples of a plan that needs no cluster (%.2f s); in brackets, those of an idle provider.\n", latency, s.unit.Seconds())
+				fmt.Printf(scaleRow, "", "validate", "apply", "plan", "import", "destroy", "plan commands", "connections", "memory")
+				for _, j := range jobs(c, times) {
+					s.measure(j)
+				}
+			})
+		}
 	}
 }
 
-func (j job) measure(b *testing.B, c *acctest.Cluster, latency, unit time.Duration) {
-	b.Helper()
-	w, importer := c.Workspace().Write(j.config), c.Workspace()
-	for _, each := range []*acctest.Workspace{w, importer} {
-		each.Tap.SetGate(func(sandbox.Request) bool {
-			time.Sleep(latency)
-			return true
-		})
+const scaleRow = "  %-18s %12s %14s %14s %8s %14s %14v %12v %8s\n"
+
+type scale struct {
+	b             *testing.B
+	cluster       *acctest.Cluster
+	idle          *sandbox.CLI
+	latency, unit time.Duration
+}
+
+func (s scale) measure(j job) {
+	s.b.Helper()
+	w, idle, importer := distant(s.cluster, s.latency).Write(j.config), s.cluster.WorkspaceFor(s.idle).Write(j.config), distant(s.cluster, s.latency).Write(j.withImports())
+	var (
+		memory   string
+		commands int
+	)
+	beside := func(work func(), args ...string) string {
+		return fmt.Sprintf("%s (%s)", s.units(work), s.units(func() { idle.Run(args...) }))
 	}
-	blocks := j.config
-	for address, id := range j.imports {
-		blocks += fmt.Sprintf("\nimport {\nto = %s\nid = %q\n}", address, id)
-	}
-	var memory string
-	var commands int
-	row := fmt.Sprintf("  %-18s", j.name)
-	for _, work := range []func(){
-		func() { w.Run("validate") },
-		func() { memory = peakMemory(b, w, "apply", "-auto-approve") },
-		func() { commands = commandsInPlan(w) },
-		func() { importer.Write(blocks).Run("apply", "-auto-approve") },
-		func() { w.Destroy() },
-	} {
-		row += fmt.Sprintf(" %9.1f", timed(work).Seconds()/unit.Seconds())
-	}
-	fmt.Printf("%s %14d %8s\n", row, commands, memory)
+	validate := beside(func() { w.Run("validate") }, "validate")
+	apply := beside(func() { memory = peakMemory(s.b, w, "apply", "-auto-approve") }, "apply", "-auto-approve")
+	_, connections := w.Tap.Take()
+	plan := beside(func() { commands = commandsInPlan(w) }, "plan", "-detailed-exitcode")
+	imported := s.units(func() { importer.Run("apply", "-auto-approve") })
+	destroy := beside(func() { w.Destroy() }, "destroy", "-auto-approve")
+	fmt.Printf(scaleRow, j.name, validate, apply, plan, imported, destroy, commands, connections, memory)
+}
+
+func (s scale) units(work func()) string {
+	return fmt.Sprintf("%.1f", timed(work).Seconds()/s.unit.Seconds())
 }

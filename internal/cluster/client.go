@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
+	"golang.org/x/sync/semaphore"
 )
 
 // Client serves one Terraform run. It connects when it is first used.
@@ -20,6 +21,7 @@ type Client struct {
 	turns    turns
 	sets     setClients
 	goals    memberGoals
+	reading  *semaphore.Weighted
 
 	opening sync.Once
 	options *options.ClientOptions
@@ -41,7 +43,9 @@ func (s serverInfo) isRouter() bool { return s.Msg == "isdbgrid" }
 var anyMember = options.RunCmd().SetReadPreference(readpref.PrimaryPreferred())
 
 // New makes a client without connecting.
-func New(settings Settings) *Client { return &Client{settings: settings} }
+func New(settings Settings) *Client {
+	return &Client{settings: settings, reading: semaphore.NewWeighted(readsAtOnce)}
+}
 
 // open connects once. A failure is kept, so that many resources do not each wait for it.
 func (c *Client) open(ctx context.Context) (*mongo.Client, error) {

@@ -10,8 +10,13 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-// oneBatch has the server answer in as few round trips as 16 MB replies allow.
-const oneBatch = 1_000_000
+const (
+	// oneBatch has the server answer in as few round trips as 16 MB replies allow.
+	oneBatch = 1_000_000
+	// readsAtOnce keeps a run's connections few. A limit on the pool would
+	// also have reads wait behind steps, which can take hours.
+	readsAtOnce = 10
+)
 
 var wholeCursor = bson.E{Key: "cursor", Value: bson.D{{Key: "batchSize", Value: oneBatch}}}
 
@@ -36,13 +41,18 @@ func askAll[T any](ctx context.Context, c *Client, database string, request bson
 	})
 }
 
-func read[T any](ctx context.Context, c *Client, database string, request bson.D, send func(context.Context, *mongo.Database) (T, error)) (T, error) {
+func read[T any](ctx context.Context, c *Client, database string, request bson.D, send func(context.Context, *mongo.Database) (T, error)) (result T, err error) {
 	router, err := c.router(ctx)
 	if err != nil {
-		var nothing T
-		return nothing, err
+		return result, err
 	}
-	result, err := persist(ctx, func(ctx context.Context) (T, error) { return send(ctx, router.Database(database)) })
+	result, err = persist(ctx, func(ctx context.Context) (result T, err error) {
+		if err := c.reading.Acquire(ctx, 1); err != nil {
+			return result, err
+		}
+		defer c.reading.Release(1)
+		return send(ctx, router.Database(database))
+	})
 	if err != nil {
 		return result, fmt.Errorf("%s on the %s database: %w", request[0].Key, database, c.explainDenial(err, nil, database, request))
 	}

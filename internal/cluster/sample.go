@@ -33,8 +33,6 @@ var (
 // same documents give the same sample. Of a time series it reads the buckets,
 // which are what the server shards.
 func (c *Client) Sample(ctx context.Context, now change.CollectionState, fields []string) (keycheck.Sample, error) {
-	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
-	defer cancel()
 	s := sampler{client: c, namespace: now.Stored(), projection: sampleProjection(now.TimeSeries.BucketKey(keyspace.RangedKey(fields...)))}
 	rows, whole, err := s.draw(ctx)
 	switch {
@@ -58,6 +56,16 @@ func (s sampler) draw(ctx context.Context) (rows []keycheck.Row, whole bool, err
 	if err != nil {
 		return nil, false, err
 	}
+	// Big samples take turns: side by side they would share the run's reads, and use up each other's time.
+	if total > sampleSize {
+		release, err := s.client.turns.take(ctx, "a sample")
+		if err != nil {
+			return nil, false, err
+		}
+		defer release()
+	}
+	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
+	defer cancel()
 	if total <= sampleSize {
 		rows, err = s.run(ctx, bson.D{}, sampleSize+1)
 		if err != nil || len(rows) <= sampleSize {

@@ -27,7 +27,7 @@ type tour struct {
 
 func demo(ctx context.Context, cluster *sandbox.Cluster, dir string) error {
 	fmt.Println("Building the provider")
-	cli, err := sandbox.NewCLI(ctx, dir)
+	cli, err := sandbox.NewCLI(ctx, dir, ".")
 	if err != nil {
 		return err
 	}

@@ -29,11 +29,11 @@ type model[M any] interface {
 	Identify(id string) error
 	// Turn names what the resource works on. Resources with the same one take turns.
 	Turn() string
-	// validate refuses what the known part of the configuration proves wrong.
+	// Validate refuses what the known part of the configuration proves wrong.
 	Validate() error
-	// refresh reads the cluster into the model, keeping the spelling of whatever is unchanged.
+	// Refresh reads the cluster into the model, keeping the spelling of whatever is unchanged.
 	Refresh(ctx context.Context, client *cluster.Client) (exists bool, err error)
-	// apply plans the way to the model from prior, which is nil on create.
+	// Apply plans the way to the model from prior, which is nil on create.
 	Apply(prior *M) (cluster.Planner, error)
 	Destroy() (cluster.Planner, error)
 }

@@ -18,10 +18,12 @@ var DefaultHosts = map[string]string{"terraform": "registry.terraform.io", "tofu
 
 // InstallProvider builds the provider into a filesystem mirror, under the
 // default host of each CLI.
-func InstallProvider(ctx context.Context, mirror string) error {
+func InstallProvider(ctx context.Context, mirror string) error { return buildInto(ctx, mirror, ".") }
+
+func buildInto(ctx context.Context, mirror, mainPackage string) error {
 	for _, host := range DefaultHosts {
 		binary := filepath.Join(mirror, host, "mongoshard", "mongoshard", Version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-mongoshard_v"+Version)
-		build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", binary, ".")
+		build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", binary, mainPackage)
 		build.Dir = Root()
 		if output, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("building the provider: %w\n%s", err, output)
@@ -37,14 +39,14 @@ type CLI struct {
 	Env []string
 }
 
-// NewCLI builds the provider and writes the CLI's settings, both under dir.
-func NewCLI(ctx context.Context, dir string) (*CLI, error) {
+// NewCLI builds mainPackage as the provider and writes the CLI's settings, both under dir.
+func NewCLI(ctx context.Context, dir, mainPackage string) (*CLI, error) {
 	path, err := CLIPath(ctx)
 	if err != nil {
 		return nil, err
 	}
 	mirror, settings := filepath.Join(dir, "mirror"), filepath.Join(dir, "cli.tfrc")
-	if err := InstallProvider(ctx, mirror); err != nil {
+	if err := buildInto(ctx, mirror, mainPackage); err != nil {
 		return nil, err
 	}
 	cli := &CLI{Path: path, Env: []string{

@@ -1,0 +1,33 @@
+package provider
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+)
+
+// Serve answers Terraform until it hangs up. With attach, it waits for a debugger.
+func Serve(newProvider func() provider.Provider, attach bool) error {
+	if err := lightenFramework(); err != nil {
+		return err
+	}
+	return providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{
+		Address: "registry.terraform.io/mongoshard/mongoshard",
+		Debug:   attach,
+	})
+}
+
+// lightenFramework cuts two costs that the framework has for each entry of a big map.
+func lightenFramework() error {
+	// It makes much short-lived garbage. The limit is soft: near it, collection speeds up again.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(100 << 20)
+	// It writes trace lines even if Terraform is going to discard them.
+	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
+		return os.Setenv("TF_LOG_SDK", "off")
+	}
+	return nil
+}
