@@ -163,7 +163,7 @@ func (p *Plan) prepareRanges(wanted CollectionSpec, now CollectionState) error {
 	p.Needs(now.Topology.lacksZones("initial_zone_ranges", missing))
 	p.Then(addRanges(wanted.Key, missing, now)...)
 	p.Then(removeRanges(misfiled)...)
-	return nil
+	return p.checkFieldOrder("initial_zone_ranges", wanted.Key, keyspace.Boundaries(missing), now)
 }
 
 func describeRange(key keyspace.Key, r keyspace.ZoneRange) string {

@@ -2,6 +2,8 @@ package change
 
 import (
 	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
 const (
@@ -80,7 +82,7 @@ func (p *Plan) reshard(wanted CollectionSpec, now CollectionState) error {
 	p.Then(step.warning(now.Namespace.String()+" will be resharded",
 		"%s becomes %s, with %s in place of %d. %s",
 		now.Sharding.Key, wanted.Key, count(len(wanted.InitialRanges), "zone range"), len(now.Ranges), rewriteCost(now.Contents)))
-	return nil
+	return p.checkFieldOrder("initial_zone_ranges", wanted.Key, keyspace.Boundaries(wanted.InitialRanges), now)
 }
 
 // rewriteCost words what a reshard or an unshard takes.

@@ -58,8 +58,8 @@ type Contents struct {
 	Building     []string
 	HasDocuments bool
 	Size         Size
-	// KeyTypes are the types seen in each key field of a few documents.
-	KeyTypes [][]bson.Type
+	// KeyValues are the keys of a few documents, unhashed.
+	KeyValues []keyspace.Bound
 }
 
 // StoredRange is an entry of config.tags. Before a collection is sharded the

@@ -17,6 +17,8 @@ const (
 // PresplitSpec is how a collection's empty key space should be seeded.
 type PresplitSpec struct {
 	Key keyspace.Key
+	// Attribute is the one that gave the groups.
+	Attribute string
 	// Groups are sorted and disjoint.
 	Groups []keyspace.Group
 	// EvenHashes means that Groups divide the whole hash space, as shardCollection also does.
@@ -55,6 +57,9 @@ func Presplit(wanted PresplitSpec, seen *PresplitSpec, now PresplitState) (Plan,
 	}
 	if now.Sharding.AutoMergeOff && !wanted.KeepBoundaries && (seen == nil || !seen.KeepBoundaries) {
 		return plan, owner{"presplit", now.Namespace.String()}.unseen(seen == nil, "keep_boundaries", "the auto-merger off for this collection")
+	}
+	if err := plan.checkFieldOrder(wanted.Attribute, wanted.Key, wanted.absent(keyspace.Boundaries(now.Chunks), wanted.Groups...), now.CollectionState); err != nil {
+		return plan, err
 	}
 	// First, or the auto-merger could undo the splits as they are made.
 	plan.keepBoundaries(now.CollectionState, wanted.KeepBoundaries)

@@ -29,6 +29,9 @@ func ZoneRanges(wanted ZoneRangesSpec, seen *ZoneRangesSpec, now CollectionState
 	if err := checkRangesSeen(diff.remove, wanted.Ranges, seen, now); err != nil {
 		return plan, err
 	}
+	if err := plan.checkFieldOrder("ranges", wanted.Key, keyspace.Boundaries(diff.add), now); err != nil {
+		return plan, err
+	}
 	plan.Needs(now.Topology.lacksZones("ranges", diff.add))
 
 	swapping := now.Swapping() || now.Sharding != nil && diff.isSwap()

@@ -15,7 +15,7 @@ func (p *Plan) warnAboutRanges(key keyspace.Key, diff rangeDiff, now CollectionS
 		if now.holdsDocuments(r.Range) && now.misplaced(r) {
 			moving = append(moving, describeRange(key, r))
 		}
-		if problem := typeMismatch(key, r.Range, now.Contents.KeyTypes); problem != "" {
+		if problem := typeMismatch(key, r.Range, now.Contents.KeyValues); problem != "" {
 			mistyped = append(mistyped, describeRange(key, r)+" "+problem)
 		}
 	}
@@ -52,12 +52,12 @@ func covered(r keyspace.Range, ranges []keyspace.ZoneRange) bool {
 }
 
 // typeMismatch words a bound whose type none of the sampled documents has.
-func typeMismatch(key keyspace.Key, r keyspace.Range, seen [][]bson.Type) string {
-	for i, types := range seen {
+func typeMismatch(key keyspace.Key, r keyspace.Range, sampled []keyspace.Bound) string {
+	for i, field := range key {
 		for _, value := range []bson.RawValue{r.Min[i], r.Max[i]} {
-			matches := func(t bson.Type) bool { return keyspace.Comparable(t, value.Type) }
-			if len(types) > 0 && !key[i].Hashed && !keyspace.IsExtreme(value) && !slices.ContainsFunc(types, matches) {
-				return fmt.Sprintf("bounds %s with the type %s, where documents hold the type %s", key[i].Name, value.Type, types[0])
+			matches := func(held keyspace.Bound) bool { return keyspace.Comparable(held[i].Type, value.Type) }
+			if len(sampled) > 0 && !field.Hashed && !keyspace.IsExtreme(value) && !slices.ContainsFunc(sampled, matches) {
+				return fmt.Sprintf("bounds %s with the type %s, where documents hold the type %s", field.Name, value.Type, sampled[0][i].Type)
 			}
 		}
 	}

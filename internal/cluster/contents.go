@@ -115,8 +115,8 @@ func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]c
 	return indexes, err
 }
 
-// KeyTypes is the part that notes the types of key's fields in a few documents. It follows Documents.
-func KeyTypes(key keyspace.Key) Part {
+// KeyValues is the part that reads key's fields from a few documents. It follows Documents.
+func KeyValues(key keyspace.Key) Part {
 	const sampled = 200
 	return func(ctx context.Context, c *Client, state *change.CollectionState) error {
 		if !state.Contents.HasDocuments {
@@ -130,15 +130,9 @@ func KeyTypes(key keyspace.Key) Part {
 		if hasCode(err, codeUnauthorized) {
 			return nil
 		}
-		types := make([][]bson.Type, len(key))
 		for _, row := range rows {
-			for i, value := range keyspace.BoundFromBSON(row) {
-				if !slices.Contains(types[i], value.Type) {
-					types[i] = append(types[i], value.Type)
-				}
-			}
+			state.Contents.KeyValues = append(state.Contents.KeyValues, keyspace.BoundFromBSON(row))
 		}
-		state.Contents.KeyTypes = types
 		return err
 	}
 }

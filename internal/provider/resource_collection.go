@@ -157,6 +157,9 @@ func (m *collectionModel) Destroy() (cluster.Planner, error) {
 
 func (m *collectionModel) observe(ctx context.Context, client *cluster.Client) (change.CollectionState, error) {
 	now, err := client.Collection(ctx, m.namespace(), cluster.Contents, cluster.Shards, cluster.ZoneRanges)
+	if key := keyOf(m.Key); err == nil && len(m.InitialZoneRanges.Elements()) > 0 && !now.ShardedOn(key) {
+		err = client.Fill(ctx, &now, cluster.KeyValues(key))
+	}
 	if err == nil && m.OnDestroy.ValueString() == change.Unshard {
 		err = client.Require(ctx, cluster.Unsharding, "on_destroy")
 	}

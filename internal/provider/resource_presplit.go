@@ -87,13 +87,13 @@ func (m *presplitModel) spec() (spec change.PresplitSpec, err error) {
 	}
 	if m.Spread.IsNull() {
 		group, err := keyspace.ParseSplitPoints(spec.Key, stringsOf(m.SplitPoints.Elements()))
-		spec.Groups = []keyspace.Group{group}
-		return spec, invalid("split_points", err)
+		spec.Attribute, spec.Groups = "split_points", []keyspace.Group{group}
+		return spec, invalid(spec.Attribute, err)
 	}
 	spread := spreadOf(m.Spread)
-	spec.EvenHashes = spread.Over == keyspace.OverHash && spread.Prefixes == nil
+	spec.Attribute, spec.EvenHashes = "spread", spread.Over == keyspace.OverHash && spread.Prefixes == nil
 	spec.Groups, err = spread.Groups(spec.Key)
-	return spec, invalid("spread", err)
+	return spec, invalid(spec.Attribute, err)
 }
 
 // recorded has no groups if the key changed under points that no longer fit it.
@@ -138,6 +138,9 @@ func (m *presplitModel) Apply(prior *presplitModel) (cluster.Planner, error) {
 	var first *change.CollectionState
 	observe := func(ctx context.Context, client *cluster.Client) (change.PresplitState, error) {
 		now, err := client.Collection(ctx, m.namespace(), cluster.Contents, cluster.Shards, cluster.ZoneRanges, cluster.Chunks, cluster.BalancerSettings)
+		if err == nil {
+			err = client.Fill(ctx, &now, cluster.KeyValues(wanted.Key))
+		}
 		if err != nil || !now.ShardedOn(wanted.Key) {
 			return change.PresplitState{CollectionState: now}, err
 		}

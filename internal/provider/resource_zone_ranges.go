@@ -109,7 +109,7 @@ func observeRanges(wanted change.ZoneRangesSpec) func(context.Context, *cluster.
 	return func(ctx context.Context, client *cluster.Client) (change.CollectionState, error) {
 		now, err := client.Collection(ctx, wanted.Namespace, cluster.Contents, cluster.Shards, cluster.ZoneRanges, cluster.Chunks, cluster.BalancerSettings)
 		if err == nil {
-			err = client.Fill(ctx, &now, cluster.KeyTypes(wanted.Key))
+			err = client.Fill(ctx, &now, cluster.KeyValues(wanted.Key))
 		}
 		if err != nil {
 			return now, err

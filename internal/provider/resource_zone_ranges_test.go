@@ -195,6 +195,34 @@ func TestZoneRangesPlaceEmptyRangesWithTheBalancerOff(t *testing.T) {
 	acctest.Equal(t, c.Held(coll, `{"region":"DE"}`), map[string]int{"shard1": 1})
 }
 
+func TestEmbeddedBoundsKeepTheirFieldOrder(t *testing.T) {
+	c := parallel(t)
+	const (
+		sorted  = `jsonencode({ a = { tenant = 7, n = 1 } })`
+		literal = `"{\"a\": {\"tenant\": 7, \"n\": 1}}"`
+		lost    = "It has a: { n, tenant }, where the cluster has { tenant, n }"
+	)
+	from := func(bound string) string { return twoZones + unshardedRanges(key("a"), "x EU min = "+bound) }
+	w := c.Workspace()
+	w.Write(from(sorted)).Run("plan").Has("Check the field order of a in TESTDB.c")
+	w.Apply(from(literal)).Lacks("field order")
+	acctest.Equal(t, c.Ranges(coll), []string{"{a:{tenant:7,n:1}} {a:MaxKey} TESTDB-EU"})
+	// This is what Terraform generates for an import, and shows as a change of whitespace.
+	w.Write(from(sorted)).Fail("plan").Has(lost)
+	w.Apply("")
+
+	c.Add(coll, `{"a":{"tenant":7,"n":2,"more":3}}`, `{"a":5}`)
+	for _, config := range []string{
+		from(sorted),
+		twoZones + collection(key("a"), "initial_zone_ranges = "+ranges("x EU min = "+sorted)),
+		collection(key("a"), noZones) + block("presplit", ofCollection, "split_points = ["+sorted+"]"),
+	} {
+		w.Write(config).Fail("plan").Has(lost)
+	}
+	c.Add(coll, `{"a":{"n":2,"tenant":7}}`)
+	w.Write(from(sorted)).Run("plan").Lacks("field order")
+}
+
 func TestZoneRangesWarnOfBoundsThatMatchNothing(t *testing.T) {
 	c := parallel(t)
 	c.Add(coll, `{"at":{"$date":"2016-03-01T00:00:00Z"}}`)
