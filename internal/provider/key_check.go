@@ -17,7 +17,7 @@ import (
 type keyCheck struct {
 	subject keycheck.Subject
 	sample  bool
-	// verdict is kept, so that the rounds of one apply draw one sample.
+	// verdict is kept, so that one run draws one sample.
 	verdict *keyVerdict
 }
 

@@ -82,8 +82,8 @@ func TestKeyCheckDataOverrulesNames(t *testing.T) {
 	w.Write(collection(key("_id"), noZones)).Run("plan", "-out=saved").Lacks("shard key for")
 	acctest.Equal(t, sampleReads(w), 1)
 	w.Run("apply", "saved")
-	// One for Terraform's second plan, and one for all the rounds of the apply.
-	acctest.Equal(t, sampleReads(w), 2)
+	// Terraform's second plan and all the rounds of the apply share one.
+	acctest.Equal(t, sampleReads(w), 1)
 	acctest.Equal(t, c.Key(coll), "{_id:1}")
 	w.Settled()
 }

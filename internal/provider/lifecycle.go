@@ -47,6 +47,8 @@ type computer interface {
 type common struct {
 	ID       types.String   `tfsdk:"id"`
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	// run is set before Apply is called.
+	run *run
 }
 
 func (c *common) Base() *common { return c }
@@ -142,6 +144,11 @@ func (l *lifecycle[M, P]) fromID(ctx context.Context, id string, blank *tfsdk.St
 		return nil
 	}
 	return state
+}
+
+func (l *lifecycle[M, P]) planner(wanted, prior P) (cluster.Planner, error) {
+	wanted.Base().run = l.run
+	return wanted.Apply(prior)
 }
 
 func (l *lifecycle[M, P]) save(ctx context.Context, m P, state *tfsdk.State, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {

@@ -34,7 +34,7 @@ func (l *lifecycle[M, P]) apply(ctx context.Context, wanted, prior P, limit time
 	ctx, cancel := l.begin(ctx, wanted, limit, diags)
 	defer cancel()
 	l.run.claim(l.subject(wanted))
-	planner, err := wanted.Apply(prior)
+	planner, err := l.planner(wanted, prior)
 	if err == nil {
 		_, err = l.run.client.Converge(ctx, wanted.Turn(), planner)
 	}

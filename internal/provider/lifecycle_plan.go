@@ -45,7 +45,7 @@ func (l *lifecycle[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		prior = nil
 	}
 	if wanted != nil && req.Config.Raw.IsFullyKnown() {
-		planner, err := wanted.Apply(prior)
+		planner, err := l.planner(wanted, prior)
 		l.preview(ctx, wanted, planner, err, &resp.Diagnostics)
 	}
 }

@@ -111,7 +111,7 @@ func (p *mongoshard) Configure(ctx context.Context, req provider.ConfigureReques
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
-	shared := &run{showCommands: config.ShowCommands.ValueBool()}
+	shared := newRun(config.ShowCommands.ValueBool())
 	// The cluster may be made in the same apply, and then cannot be reached at plan.
 	if req.Config.Raw.IsFullyKnown() {
 		shared.client = cluster.New(config.settings())

@@ -129,7 +129,7 @@ func (m *collectionModel) Refresh(ctx context.Context, client *cluster.Client) (
 
 func (m *collectionModel) Apply(prior *collectionModel) (cluster.Planner, error) {
 	wanted, err := m.wanted()
-	check := newKeyCheck(wanted, m.KeyCheck)
+	check := m.run.keyCheck(newKeyCheck(wanted, m.KeyCheck))
 	return func(ctx context.Context, client *cluster.Client) (change.Plan, error) {
 		now, err := m.observe(ctx, client)
 		if err != nil {

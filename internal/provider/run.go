@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/cluster"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/health"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
 // run is what resources share during one plan or one apply.
@@ -19,9 +21,19 @@ type run struct {
 	mutex     sync.Mutex
 	owned     map[string]bool
 	postponed map[string]func(context.Context) error
+	keyChecks map[keyspace.Namespace]*keyCheck
 
 	listing sync.Once
 	listed  health.Reading[health.Inventory]
+}
+
+func newRun(showCommands bool) *run {
+	return &run{
+		showCommands: showCommands,
+		owned:        make(map[string]bool),
+		postponed:    make(map[string]func(context.Context) error),
+		keyChecks:    make(map[keyspace.Namespace]*keyCheck),
+	}
 }
 
 // connected is the client, for work that cannot wait for apply.
@@ -47,9 +59,6 @@ func (r *run) inventory(ctx context.Context) (health.Inventory, error) {
 func (r *run) claim(subject string) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.owned == nil {
-		r.owned = make(map[string]bool)
-	}
 	first := !r.owned[subject]
 	r.owned[subject] = true
 	return first
@@ -61,13 +70,20 @@ func (r *run) isClaimed(subject string) bool {
 	return r.owned[subject]
 }
 
+// keyCheck gives the run's first check of the same collection. Terraform plans
+// a resource again just before it applies it, and the two can share a verdict.
+func (r *run) keyCheck(fresh *keyCheck) *keyCheck {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	namespace := fresh.subject.Spec.Namespace
+	r.keyChecks[namespace] = cmp.Or(r.keyChecks[namespace], fresh)
+	return r.keyChecks[namespace]
+}
+
 // postpone keeps a removal to try again after each later change in the run.
 func (r *run) postpone(subject string, remove func(context.Context) error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.postponed == nil {
-		r.postponed = make(map[string]func(context.Context) error)
-	}
 	r.postponed[subject] = remove
 }
 
