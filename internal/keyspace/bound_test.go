@@ -28,6 +28,7 @@ func TestBoundsThatMeanTheSame(t *testing.T) {
 }
 
 var refusedBounds = map[string]string{
+	"{\"a\":\"\x82\"}":                      "not UTF-8",
 	`{"a":1} x`:                             "not exactly one JSON object",
 	`[1]`:                                   "not exactly one JSON object",
 	`{a: ObjectId("65")}`:                   `"$oid"`,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
@@ -20,6 +21,9 @@ const spellings = `Write Extended JSON, not shell syntax, for example with jsone
 // ParseDocument reads an Extended JSON object, and refuses what the driver
 // would misread: trailing text, an integer beyond int64, a repeated field.
 func ParseDocument(text string) (bson.Raw, error) {
+	if !utf8.ValidString(text) {
+		return nil, fmt.Errorf("%q is not UTF-8 text", text)
+	}
 	if !json.Valid([]byte(text)) || !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return nil, fmt.Errorf("%s is not exactly one JSON object. %s", text, spellings)
 	}
