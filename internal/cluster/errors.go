@@ -55,6 +55,14 @@ var upsetCodes = []int{
 	13436, // NotPrimaryOrSecondary
 }
 
+// abortCodes are how a migration reports that its recipient gave up, as in an election.
+// From any other command they mean a refusal.
+var abortCodes = []int{
+	96,    // OperationFailed
+	125,   // CommandFailed
+	11601, // Interrupted
+}
+
 func hasCode(err error, codes ...int) bool {
 	server, ok := errors.AsType[mongo.ServerError](err)
 	return ok && slices.ContainsFunc(codes, server.HasErrorCode)
@@ -71,5 +79,10 @@ func isUpset(err error) bool {
 	_, noServer := errors.AsType[topology.ServerSelectionError](err)
 	// One operation's lost connection also fails those that only waited for the pool.
 	var cleared driver.RetryablePoolError
-	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...)
+	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...) || isAbortedMove(err)
+}
+
+func isAbortedMove(err error) bool {
+	failed, ok := errors.AsType[*stepError](err)
+	return ok && failed.step.Name() == "moveRange" && hasCode(err, abortCodes...)
 }

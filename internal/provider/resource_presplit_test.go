@@ -233,6 +233,16 @@ func TestPresplitMeetsOtherChunkOperations(t *testing.T) {
 	acctest.Equal(t, c.Held(coll, `{}`), evenly(300))
 }
 
+func TestPresplitRepeatsAnAbortedMove(t *testing.T) {
+	c := acctest.Shared(t)
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
+	c.Set(c.Shards[2]).Admin(`{"configureFailPoint":"failMigrationOnRecipient","mode":{"times":1}}`)
+	w := c.Workspace()
+	w.Apply(overNumbers(3))
+	acctest.Equal(t, tally(w.Writes())["moveRange"], 3)
+	acctest.Equal(t, tally(c.Owners(coll)), evenly(1))
+}
+
 func TestPresplitOutlivesTheAutoMerger(t *testing.T) {
 	c := acctest.Shared(t)
 	c.StopBalancer()
