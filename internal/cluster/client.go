@@ -17,11 +17,12 @@ import (
 
 // Client serves one Terraform run. It connects when it is first used.
 type Client struct {
-	settings Settings
-	turns    turns
-	sets     setClients
-	goals    memberGoals
-	reading  *semaphore.Weighted
+	settings   Settings
+	turns      turns
+	sets       setClients
+	goals      memberGoals
+	resharding sync.Mutex
+	reading    *semaphore.Weighted
 
 	opening sync.Once
 	options *options.ClientOptions

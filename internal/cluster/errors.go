@@ -14,6 +14,7 @@ const (
 	codeUnauthorized      = 13
 	codeNamespaceNotFound = 26
 	codeNoPrimary         = 133
+	codeReshardInProgress = 338
 	codeNoDefaultsOnShard = 51301
 )
 
@@ -73,13 +74,16 @@ func isFailedLogin(err error) bool {
 	return failed && !isUpset(err)
 }
 
-func isConflict(err error) bool { return hasCode(err, conflictCodes...) }
+func isConflict(err error) bool {
+	return hasCode(err, conflictCodes...) || errors.Is(err, errReshardRunning)
+}
 
 func isUpset(err error) bool {
 	_, noServer := errors.AsType[topology.ServerSelectionError](err)
 	// One operation's lost connection also fails those that only waited for the pool.
 	var cleared driver.RetryablePoolError
-	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) || hasCode(err, upsetCodes...) || isAbortedMove(err)
+	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) ||
+		hasCode(err, upsetCodes...) || isAbortedMove(err) || errors.Is(err, errStaleRefusal)
 }
 
 func isAbortedMove(err error) bool {

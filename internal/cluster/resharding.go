@@ -2,37 +2,39 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 )
 
-type reshardingRecipient struct {
-	Shard  string `bson:"shard"`
-	State  string `bson:"recipientState"`
-	Copied int64  `bson:"documentsCopied"`
-	ToCopy int64  `bson:"approxDocumentsToCopy"`
-}
+var (
+	errReshardRunning = errors.New("another reshard is running, and a cluster runs one at a time")
+	errStaleRefusal   = errors.New("the server says that another reshard is running, and none is. " +
+		"MongoDB 6.0 repeats such a refusal until the config servers elect a primary: step theirs down, and apply again")
+)
 
-// logResharding reports the recipients' progress until the result is called.
-func (c *Client) logResharding(ctx context.Context, step change.Step) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
-	request := command("aggregate", wholeCursor, bson.E{Key: "pipeline", Value: []bson.D{
-		doc("$currentOp", bson.D{{Key: "allUsers", Value: true}, {Key: "localOps", Value: false}}),
-		doc("$match", doc("recipientState", doc("$exists", true))),
-	}})
-	tflog.Info(ctx, step.Reason+": started")
-	go func() {
-		for sleep(ctx, progressInterval) == nil {
-			// Progress is a courtesy: the operation goes on if it cannot be read.
-			recipients, _ := askAll[reshardingRecipient](ctx, c, "admin", request)
-			for _, r := range recipients {
-				tflog.Info(ctx, fmt.Sprintf("%s: %s is %s, with %d of about %d documents copied", step.Reason, r.Shard, r.State, r.Copied, r.ToCopy))
-			}
-		}
-	}()
-	return stop
+// reshard sends its step only while no reshard is running. To let the server
+// refuse it would, on 6.0, have every later try on that collection refused too.
+func (c *Client) reshard(ctx context.Context, admin *mongo.Database, step change.Step) error {
+	if !c.resharding.TryLock() {
+		return errReshardRunning
+	}
+	defer c.resharding.Unlock()
+	running, err := findConfig[struct{}](ctx, c, "collections", doc("reshardingFields", doc("$exists", true)), bson.E{Key: "limit", Value: 1})
+	if err != nil {
+		return err
+	}
+	if len(running) > 0 {
+		return errReshardRunning
+	}
+	defer c.logResharding(ctx, step)()
+	if err = admin.RunCommand(ctx, step.Command).Err(); hasCode(err, codeReshardInProgress) {
+		// Without its code it is an upset, which is not waited out for hours.
+		return fmt.Errorf("%w: %s", errStaleRefusal, err.Error())
+	}
+	return err
 }

@@ -104,7 +104,7 @@ func (c *Client) send(ctx context.Context, step change.Step) error {
 	case change.AwaitRound:
 		return awaitRound(ctx, database, step)
 	case change.Resharding:
-		defer c.logResharding(ctx, step)()
+		return c.reshard(ctx, database, step)
 	case change.Plain:
 	}
 	return database.RunCommand(ctx, step.Command).Err()

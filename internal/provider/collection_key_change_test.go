@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -13,6 +14,18 @@ import (
 
 func order(i int) bson.D {
 	return append(customer(i), bson.E{Key: "ref", Value: fmt.Sprintf("%08x", uint32(i)*2246822519)})
+}
+
+var resharding sync.Mutex
+
+// reshardingAlone is parallel for a test that reshards. Two runs can send theirs
+// at the same moment, and 6.0 would then refuse the loser for good.
+func reshardingAlone(t *testing.T) *acctest.Cluster {
+	t.Helper()
+	t.Parallel()
+	resharding.Lock()
+	t.Cleanup(resharding.Unlock)
+	return acctest.Shared(t)
 }
 
 func staysInItsZones(t *testing.T, c *acctest.Cluster) {
@@ -44,7 +57,7 @@ func TestRefineUnderWrites(t *testing.T) {
 }
 
 func TestReshardUnderWrites(t *testing.T) {
-	c := parallel(t)
+	c := reshardingAlone(t)
 	before, after := key("region", "customer"), key("region", "ref:hashed")
 	followers := zoneRanges(germany, america) + block("presplit", ofCollection, `split_points = [jsonencode({ region = "JP" })]`)
 	w := c.Workspace()
@@ -64,15 +77,18 @@ func TestReshardUnderWrites(t *testing.T) {
 }
 
 func TestSmallAndEmptyCollectionsReshardInTurn(t *testing.T) {
-	c := parallel(t)
+	c := reshardingAlone(t)
+	// In one database, the server would have them take turns itself.
+	defer c.Run("TESTDB_2", `{"dropDatabase":1}`)
 	both := func(attributes ...string) string {
-		return named("collection", "empty", append(attributes, `namespace = "TESTDB.empty"`)...) + named("collection", "small", append(attributes, `namespace = "TESTDB.c"`)...)
+		return named("collection", "empty", append(attributes, `namespace = "TESTDB_2.empty"`)...) + named("collection", "small", append(attributes, `namespace = "TESTDB.c"`)...)
 	}
 	w := c.Workspace()
 	w.Apply(both("key = " + key("customer")))
 	c.Insert(coll, 20, order)
 	w.Apply(both("key = "+key("ref:hashed"), "change_key_from = "+key("customer")))
-	acctest.Equal(t, []string{c.Key(coll), c.Key("TESTDB.empty")}, []string{"{ref:hashed}", "{ref:hashed}"})
+	acctest.Equal(t, tally(w.Writes())["reshardCollection"], 2)
+	acctest.Equal(t, []string{c.Key(coll), c.Key("TESTDB_2.empty")}, []string{"{ref:hashed}", "{ref:hashed}"})
 	acctest.Equal(t, c.Count(coll, `{}`), 20)
 }
 

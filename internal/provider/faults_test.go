@@ -72,7 +72,7 @@ func TestEveryStepCanBeInterrupted(t *testing.T) {
 }
 
 func TestEveryStepOfAKeyChangeCanBeInterrupted(t *testing.T) {
-	c := parallel(t)
+	c := reshardingAlone(t)
 	before, after := key("region", "customer"), key("region", "ref:hashed")
 	removed := block("zone_ranges", ofCollection, "ranges = "+ranges(germany, america), `on_destroy = "remove"`)
 	end, lastStep, left := `on_destroy = "unshard"`+"\n"+`unshard_to = "shard2"`, "unshardCollection", counts{"shard2": 100}
