@@ -152,17 +152,13 @@ func TestInterruptedIndexBuildIsJoined(t *testing.T) {
 	c := acctest.Shared(t)
 	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
 	c.Insert(coll, 20, order)
-	holdBuilds := func(mode string) {
-		c.Set(c.Shards[1]).Admin(`{"configureFailPoint":"hangAfterStartingIndexBuildUnlocked","mode":"` + mode + `"}`)
-	}
-	holdBuilds("alwaysOn")
-	defer holdBuilds("off")
+	releaseBuilds := c.Set(c.Shards[1]).FailPoint("hangAfterStartingIndexBuildUnlocked", `"alwaysOn"`)
 	w := c.Workspace().Write(collection(key("ref"), `timeouts = { create = "1s" }`))
 	for range 2 {
 		output, _ := w.Try("apply", "-auto-approve")
 		output.Has("timed out after 1s", "build the index ref_1")
 	}
-	holdBuilds("off")
+	releaseBuilds()
 	w.Apply(collection(key("ref")))
 	acctest.Equal(t, c.Key(coll), "{ref:1}")
 }

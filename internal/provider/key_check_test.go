@@ -57,11 +57,7 @@ func TestKeyCheckRefusesWhenTheSampleTimesOut(t *testing.T) {
 	c := acctest.Shared(t)
 	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
 	c.Insert(coll, 20, order)
-	timeOut := func(mode string) {
-		c.Set(c.Shards[1]).Admin(`{"configureFailPoint":"maxTimeAlwaysTimeOut","mode":"` + mode + `"}`)
-	}
-	timeOut("alwaysOn")
-	defer timeOut("off")
+	c.Set(c.Shards[1]).FailPoint("maxTimeAlwaysTimeOut", `"alwaysOn"`)
 	w := c.Workspace()
 	w.Write(collection(key("ref"))).Fail("plan").Has("Cannot check the data of TESTDB.c", "sample = false")
 	w.Write(collection(key("ref"), "key_check = { sample = false }")).Run("plan").Has("1 to add")

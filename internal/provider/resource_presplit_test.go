@@ -236,7 +236,7 @@ func TestPresplitMeetsOtherChunkOperations(t *testing.T) {
 func TestPresplitRepeatsAnAbortedMove(t *testing.T) {
 	c := acctest.Shared(t)
 	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
-	c.Set(c.Shards[2]).Admin(`{"configureFailPoint":"failMigrationOnRecipient","mode":{"times":1}}`)
+	c.Set(c.Shards[2]).FailPoint("failMigrationOnRecipient", `{"times":1}`)
 	w := c.Workspace()
 	w.Apply(overNumbers(3))
 	acctest.Equal(t, tally(w.Writes())["moveRange"], 3)
