@@ -48,7 +48,7 @@ func keepWriting(t testing.TB, collection *mongo.Collection, document func(i int
 			if failures = errors.Join(failures, err); err == nil {
 				acknowledged = append(acknowledged, i)
 			}
-			time.Sleep(30 * time.Millisecond)
+			time.Sleep(20 * time.Millisecond)
 		}
 	})
 	return func() error {
