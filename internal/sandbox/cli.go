@@ -16,11 +16,9 @@ const Version = "0.1.0"
 // DefaultHosts is the host that each CLI assumes in a provider's source address.
 var DefaultHosts = map[string]string{"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"}
 
-// InstallProvider builds the provider into a filesystem mirror, under the
-// default host of each CLI.
-func InstallProvider(ctx context.Context, mirror string) error { return buildInto(ctx, mirror, ".") }
-
-func buildInto(ctx context.Context, mirror, mainPackage string) error {
+// InstallProvider builds mainPackage as the provider into a filesystem mirror,
+// under the default host of each CLI.
+func InstallProvider(ctx context.Context, mirror, mainPackage string) error {
 	for _, host := range DefaultHosts {
 		binary := filepath.Join(mirror, host, "mongoshard", "mongoshard", Version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-mongoshard_v"+Version)
 		build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", binary, mainPackage)
@@ -46,7 +44,7 @@ func NewCLI(ctx context.Context, dir, mainPackage string) (*CLI, error) {
 		return nil, err
 	}
 	mirror, settings := filepath.Join(dir, "mirror"), filepath.Join(dir, "cli.tfrc")
-	if err := buildInto(ctx, mirror, mainPackage); err != nil {
+	if err := InstallProvider(ctx, mirror, mainPackage); err != nil {
 		return nil, err
 	}
 	cli := &CLI{Path: path, Env: []string{
