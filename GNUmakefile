@@ -1,13 +1,18 @@
 # MONGODB_VERSION (6.0, 7.0, 8.0, 8.3), TF_CLI (terraform, tofu) and TF_CLI_VERSION
 # choose what runs. RUN picks tests or benchmarks by name.
 RUN ?= .
+# The seed of the property tests. 0 picks one at random.
+export RAPID_SEED ?= 1
 FUZZTIME ?= 30s
 DEV = .sandbox/dev
 
-.PHONY: demo sandbox install tools docs test test-matrix soak fuzz bench lint docs-check dist $(DEV)
+.PHONY: demo sandbox install tools docs unit test test-matrix soak fuzz bench lint docs-check dist $(DEV)
 
 demo sandbox install tools docs: $(DEV)
 	@$(DEV) $@
+
+unit:
+	go test ./... -tags unit -race -run '$(RUN)'
 
 test: tools
 	go test ./... -run '$(RUN)' -count 1 -parallel 4 -timeout 30m
@@ -24,11 +29,11 @@ soak: tools
 fuzz:
 	go test ./internal/keyspace -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzParseBound
 	go test ./internal/keyspace -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzParseNamespace
-	go test ./internal/change -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzWindow
+	go test ./internal/catalog -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzWindow
 	go test ./internal/provider -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzImportID
 
 bench: tools
-	go test ./internal/bench -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 90m
+	go test ./internal/testing/bench -run '^$$' -bench '$(RUN)' -benchtime 1x -timeout 90m
 
 lint: $(DEV)
 	$(DEV) exec golangci-lint run

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/sandbox"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
 // withCluster gives work a three-shard cluster and a scratch folder, and removes both afterwards.

@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/sandbox"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
 var demoRegions = []string{"DE", "FR", "US"}

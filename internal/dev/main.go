@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/sandbox"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
 func main() {

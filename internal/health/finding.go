@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 )
 
 // How much a finding matters.
@@ -66,8 +64,6 @@ func (r *report) unchecked(what string, err error) bool {
 	}
 	return err != nil
 }
-
-func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 

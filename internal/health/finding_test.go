@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/health"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
@@ -14,22 +14,22 @@ var orders = keyspace.Namespace{Database: "shop", Collection: "orders"}
 // healthy has what no cluster on one machine can: servers on hosts of their own.
 func healthy() health.Survey {
 	var s health.Survey
-	s.Topology = change.Topology{{Name: "eu", Labels: []string{"EU"}}, {Name: "us"}}
-	for _, shard := range []string{change.ConfigServers, "eu", "us"} {
-		set := health.Set{ShardReplicas: change.ShardReplicas{Shard: shard}, Versions: map[string]string{}}
+	s.Topology = catalog.Topology{{Name: "eu", Labels: []string{"EU"}}, {Name: "us"}}
+	for _, shard := range []string{catalog.ConfigServers, "eu", "us"} {
+		set := catalog.Set{ShardReplicas: catalog.ShardReplicas{Shard: shard}, Versions: map[string]string{}}
 		for _, host := range []string{shard + "-a:1", shard + "-b:1", shard + "-c:1"} {
-			set.Members = append(set.Members, change.SetMember{Host: host, MemberSettings: change.MemberSettings{Priority: 1}})
+			set.Members = append(set.Members, catalog.SetMember{Host: host, MemberSettings: catalog.MemberSettings{Priority: 1}})
 			set.Versions[host] = "8.0.1"
 		}
 		s.Sets = append(s.Sets, set)
 	}
 	s.Routers.Value = map[string]string{"r1:1": "8.0.1", "r2:1": "8.0.1"}
-	s.Collections = []change.CollectionState{{Namespace: orders, Topology: s.Topology, Sharding: &change.Sharding{Key: keyspace.RangedKey("a")}}}
+	s.Collections = []catalog.CollectionState{{Namespace: orders, Topology: s.Topology, Sharding: &catalog.Sharding{Key: keyspace.RangedKey("a")}}}
 	return s
 }
 
 func tag(s *health.Survey, set int, priority float64, hidden bool) {
-	s.Sets[set].Members[2].MemberSettings = change.MemberSettings{Priority: priority, Hidden: hidden, Tags: map[string]string{"use": "bi"}}
+	s.Sets[set].Members[2].MemberSettings = catalog.MemberSettings{Priority: priority, Hidden: hidden, Tags: map[string]string{"use": "bi"}}
 }
 
 func TestFindings(t *testing.T) {
@@ -47,7 +47,7 @@ func TestFindings(t *testing.T) {
 		"mongos misses a hidden member": {func(s *health.Survey) { tag(s, 1, 0, false); tag(s, 2, 0, true) }, []string{"warning partial_reporting_tag"}},
 		"over three chunks apart":       {func(s *health.Survey) { s.Bytes.Value = lopsided }, []string{"warning lopsided_data"}},
 		"apart because of a zone": {func(s *health.Survey) {
-			s.Bytes.Value, s.Collections[0].Ranges = lopsided, []change.StoredRange{{ZoneRange: keyspace.ZoneRange{Zone: "EU"}}}
+			s.Bytes.Value, s.Collections[0].Ranges = lopsided, []catalog.StoredRange{{ZoneRange: keyspace.ZoneRange{Zone: "EU"}}}
 		}, nil},
 		"slack in small files": {func(s *health.Survey) {
 			s.Storage.Value = map[string]health.Storage{"eu": {Bytes: 1 << 20, Reclaimable: 1 << 19}}

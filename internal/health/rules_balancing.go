@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
 // imbalanceChunks is the difference, in chunk sizes, at which the balancer itself acts.
@@ -23,11 +24,6 @@ func brokenBalancerSettings(s Survey, r *report) {
 	if s.ChunkSize.Unreadable {
 		r.add(Error, "The cluster's chunk size is not a whole number from 1 to 1024, so no chunk can move. Apply mongoshard_chunk_size to repair it.")
 	}
-}
-
-// Sharded lists the collections that are sharded.
-func (i Inventory) Sharded() []change.CollectionState {
-	return slices.DeleteFunc(slices.Clone(i.Collections), func(c change.CollectionState) bool { return c.Sharding == nil })
 }
 
 func pausedCollection(s Survey, r *report) {
@@ -63,13 +59,13 @@ func lopsidedData(s Survey, r *report) {
 	r.unchecked("the collections' sizes", s.Bytes.Err)
 	for _, c := range s.Sharded() {
 		held := s.Bytes.Value[c.Namespace]
-		chunk := cmp.Or(c.Sharding.ChunkSizeBytes, s.ChunkSize.MB<<20, change.DefaultChunkSizeMB<<20)
+		chunk := cmp.Or(c.Sharding.ChunkSizeBytes, s.ChunkSize.MB<<20, catalog.DefaultChunkSizeMB<<20)
 		for _, peers := range peerGroups(c) {
 			byBytes := func(a, b string) int { return cmp.Compare(held[a], held[b]) }
 			least, most := slices.MinFunc(peers, byBytes), slices.MaxFunc(peers, byBytes)
 			if held[most]-held[least] > imbalanceChunks*chunk {
 				r.add(Warning, "%s has %s on %s and %s on %s. Let the balancer run for it; if that changes nothing, examine its key with mongoshard_key_analysis.",
-					c.Namespace, size(held[most]), most, size(held[least]), least)
+					c.Namespace, wording.Bytes(held[most]), most, wording.Bytes(held[least]), least)
 				break
 			}
 		}
@@ -77,7 +73,7 @@ func lopsidedData(s Survey, r *report) {
 }
 
 // peerGroups groups the shards that may hold the same parts of a collection, and so should hold equal amounts.
-func peerGroups(c change.CollectionState) [][]string {
+func peerGroups(c catalog.CollectionState) [][]string {
 	used := make(map[string]bool)
 	for _, r := range c.Ranges {
 		used[r.Zone] = true

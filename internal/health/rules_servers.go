@@ -7,22 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 // fullSet is the fewest members with data that keep a majority when one fails.
 const fullSet = 3
 
-func (s Set) name() string {
-	if s.Shard == change.ConfigServers {
+func setName(s catalog.Set) string {
+	if s.Shard == catalog.ConfigServers {
 		return "the config servers"
 	}
 	return "the shard " + s.Shard
 }
 
 // readable notes each set that could not be read, and lists the others.
-func readable(sets []Set, r *report) []Set {
-	return slices.DeleteFunc(slices.Clone(sets), func(set Set) bool { return r.unchecked(set.name(), set.Err) })
+func readable(sets []catalog.Set, r *report) []catalog.Set {
+	return slices.DeleteFunc(slices.Clone(sets), func(set catalog.Set) bool { return r.unchecked(setName(set), set.Err) })
 }
 
 // serverDown leaves it to the other rules to name the sets that could not be read.
@@ -33,7 +33,7 @@ func serverDown(s Survey, r *report) {
 	for _, set := range s.Sets {
 		for _, member := range set.Members {
 			if member.Status.Down {
-				r.add(Warning, "%s of %s is down, so the set can bear one failure less. Bring it back, or replace it.", member.Host, set.name())
+				r.add(Warning, "%s of %s is down, so the set can bear one failure less. Bring it back, or replace it.", member.Host, setName(set))
 			}
 		}
 	}
@@ -41,16 +41,16 @@ func serverDown(s Survey, r *report) {
 
 func fewMembers(s Survey, r *report) {
 	for _, set := range readable(s.Sets, r) {
-		withData := slices.DeleteFunc(slices.Clone(set.Members), func(m change.SetMember) bool { return m.Arbiter })
+		withData := slices.DeleteFunc(slices.Clone(set.Members), func(m catalog.SetMember) bool { return m.Arbiter })
 		if len(withData) < fullSet {
-			r.add(Warning, "Only %d of the members of %s hold data, so one failure stops majority writes. Add members until there are %d.", len(withData), set.name(), fullSet)
+			r.add(Warning, "Only %d of the members of %s hold data, so one failure stops majority writes. Add members until there are %d.", len(withData), setName(set), fullSet)
 		}
 	}
 }
 
 func configServersOnOneHost(s Survey, r *report) {
 	for _, set := range s.Sets {
-		if set.Shard != change.ConfigServers || r.unchecked(set.name(), set.Err) {
+		if set.Shard != catalog.ConfigServers || r.unchecked(setName(set), set.Err) {
 			continue
 		}
 		machines := make(map[string]bool)
@@ -78,7 +78,7 @@ func mixedVersions(s Survey, r *report) {
 		maps.Copy(servers, set.Versions)
 		for _, member := range set.Members {
 			if set.Versions[member.Host] == "" {
-				r.add(Unchecked, "Could not check %s of %s: it did not answer.", member.Host, set.name())
+				r.add(Unchecked, "Could not check %s of %s: it did not answer.", member.Host, setName(set))
 			}
 		}
 	}
@@ -95,13 +95,8 @@ func mixedVersions(s Survey, r *report) {
 	}
 }
 
-// IsReporting reports whether a member is set aside for reads, as mongoshard_reporting_member would leave it.
-func IsReporting(m change.SetMember) bool {
-	return !m.Arbiter && m.Priority == 0 && (m.Hidden || len(m.Tags) > 0)
-}
-
 func partialReportingTag(s Survey, r *report) {
-	shards := readable(slices.DeleteFunc(slices.Clone(s.Sets), func(set Set) bool {
+	shards := readable(slices.DeleteFunc(slices.Clone(s.Sets), func(set catalog.Set) bool {
 		_, holdsData := s.Topology.Shard(set.Shard)
 		return !holdsData
 	}), r)
@@ -112,7 +107,7 @@ func partialReportingTag(s Survey, r *report) {
 			for name, value := range member.Tags {
 				if tag := fmt.Sprintf("%s = %q", name, value); member.Discoverable() {
 					having[[2]string{set.Shard, tag}] = true
-					reporting[tag] = reporting[tag] || IsReporting(member)
+					reporting[tag] = reporting[tag] || catalog.IsReporting(member)
 				}
 			}
 		}

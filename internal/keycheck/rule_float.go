@@ -1,6 +1,8 @@
 package keycheck
 
-import "github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+import (
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
 
 // float finds floating-point fields.
 func (j *judge) float(key keyspace.Key) (findings []Finding) {

@@ -1,11 +1,8 @@
 package keycheck
 
 import (
-	"errors"
-
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
@@ -15,9 +12,9 @@ func (j *judge) invalid(key keyspace.Key) []Finding {
 		return found(Invalid, Error, FromDeclaration, "The server refuses the key: %s.", err)
 	}
 	spec := j.Spec
-	spec.Key, spec.InitialRanges = key, nil
-	if refusal, ok := errors.AsType[*change.Refusal](errors.Join(spec.CheckOptions(), spec.CheckContents(j.Now.Contents))); ok {
-		return found(Invalid, Error, FromSchema, "%s", refusal.Detail)
+	spec.Key = key
+	if faults := append(spec.OptionFaults(), spec.ContentFaults(j.Now.Contents)...); len(faults) > 0 {
+		return found(Invalid, Error, FromSchema, "%s", faults[0].Detail)
 	}
 	var findings []Finding
 	for _, field := range key {

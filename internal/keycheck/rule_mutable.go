@@ -1,6 +1,8 @@
 package keycheck
 
-import "github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+import (
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
 
 // mutable finds fields that change after a document is written.
 func (j *judge) mutable(key keyspace.Key) (findings []Finding) {

@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 const (
@@ -25,7 +25,7 @@ type clock struct {
 	// inID means that the order comes from the time in each _id.
 	inID bool
 	// disturbed is the sharding whose migrations may have changed the order.
-	disturbed *change.Sharding
+	disturbed *catalog.Sharding
 }
 
 type tick struct{ second, sequence int64 }
@@ -36,7 +36,7 @@ func compareTicks(a, b tick) int {
 
 // clock prefers the time in an ObjectId, which outlives migrations and
 // restores, to the order of storage.
-func (s Sample) clock(sharding *change.Sharding) clock {
+func (s Sample) clock(sharding *catalog.Sharding) clock {
 	if !s.tells() {
 		return clock{}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
@@ -112,7 +112,7 @@ func TestStorageOrderOfAShardedCollection(t *testing.T) {
 		want  string
 	}{{"present b", rising, ""}, {"other", rising, "monotonic"}, {"created_at", shuffled, "monotonic"}} {
 		subject := sampled(test.key, rows, test.first)
-		subject.Now.Sharding = &change.Sharding{Key: keyspace.RangedKey("present")}
+		subject.Now.Sharding = &catalog.Sharding{Key: keyspace.RangedKey("present")}
 		expect(t, test.key, subject, test.want)
 	}
 }

@@ -5,7 +5,7 @@ package keycheck
 import (
 	"slices"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/change"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 const (
@@ -16,10 +16,10 @@ const (
 
 // Subject is a key and all that is known about its collection.
 type Subject struct {
-	Spec     change.CollectionSpec
+	Spec     catalog.ShardKey
 	Declared Declarations
 	// Now, ChunkSizeBytes and Sample are zero when there is no cluster to ask.
-	Now            change.CollectionState
+	Now            catalog.CollectionState
 	ChunkSizeBytes int64
 	Sample         Sample
 }

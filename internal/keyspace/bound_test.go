@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace/keyspacetest"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/keyspacetest"
 )
 
 func TestBoundsThatMeanTheSame(t *testing.T) {

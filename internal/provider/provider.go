@@ -1,4 +1,4 @@
-// Package provider is the Terraform side: schemas, models and diagnostics.
+// Package provider holds the provider's settings and the list of its services.
 package provider
 
 import (
@@ -9,10 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/cluster"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
-
-const typeName = "mongoshard"
 
 type mongoshard struct{ version string }
 
@@ -26,18 +26,18 @@ type providerModel struct {
 	ShowCommands types.Bool   `tfsdk:"show_commands"`
 }
 
-func (m providerModel) settings() cluster.Settings {
-	settings := cluster.Settings{
+func (m providerModel) settings() mongo.Settings {
+	settings := mongo.Settings{
 		URI:      orEnv(m.URI, "MONGODB_URI"),
 		Username: orEnv(m.Username, "MONGODB_USERNAME"),
 		Password: orEnv(m.Password, "MONGODB_PASSWORD"),
 		ProxyURL: m.ProxyURL.ValueString(),
 	}
-	if pems := fieldsOf(m.TLS); given(m.TLS) && known(m.TLS) {
-		settings.TLS = &cluster.TLS{CA: pems.text("ca_pem"), Certificate: pems.text("cert_pem"), Key: pems.text("key_pem")}
+	if pems := attrs.FieldsOf(m.TLS); attrs.Given(m.TLS) && attrs.Known(m.TLS) {
+		settings.TLS = &mongo.TLS{CA: pems.Text("ca_pem"), Certificate: pems.Text("cert_pem"), Key: pems.Text("key_pem")}
 	}
-	if login := fieldsOf(m.ShardAuth); given(m.ShardAuth) {
-		settings.ShardLogin = &cluster.Login{Username: login.text("username"), Password: login.text("password")}
+	if login := attrs.FieldsOf(m.ShardAuth); attrs.Given(m.ShardAuth) {
+		settings.ShardLogin = &mongo.Login{Username: login.Text("username"), Password: login.Text("password")}
 	}
 	return settings
 }
@@ -48,7 +48,7 @@ func New(version string) func() provider.Provider {
 }
 
 func (p *mongoshard) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = typeName, p.version
+	resp.TypeName, resp.Version = lifecycle.ProviderName, p.version
 }
 
 func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -102,7 +102,7 @@ func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 func (p *mongoshard) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	var config providerModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
-		report(&resp.Diagnostics, "Invalid provider configuration", config.settings().CheckTransport())
+		lifecycle.Report(&resp.Diagnostics, "Invalid provider configuration", config.settings().CheckTransport())
 	}
 }
 
@@ -111,10 +111,10 @@ func (p *mongoshard) Configure(ctx context.Context, req provider.ConfigureReques
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
-	shared := newRun(config.ShowCommands.ValueBool())
+	shared := lifecycle.NewRun(Definitions(), config.ShowCommands.ValueBool())
 	// The cluster may be made in the same apply, and then cannot be reached at plan.
 	if req.Config.Raw.IsFullyKnown() {
-		shared.client = cluster.New(config.settings())
+		shared.Client = mongo.New(config.settings())
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = shared, shared, shared, shared
 }

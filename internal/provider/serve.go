@@ -23,8 +23,12 @@ func Serve(newProvider func() provider.Provider, attach bool) error {
 // lightenFramework cuts two costs that the framework has for each entry of a big map.
 func lightenFramework() error {
 	// It makes much short-lived garbage. The limit is soft: near it, collection speeds up again.
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(100 << 20)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(100 << 20)
+	}
 	// It writes trace lines even if Terraform is going to discard them.
 	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
 		return os.Setenv("TF_LOG_SDK", "off")

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/acctest"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/provider"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 )
 
 type stateFile struct {

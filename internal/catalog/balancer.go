@@ -1,0 +1,35 @@
+package catalog
+
+// BalancerSettings are the balancer's options. Zero values are the server's defaults.
+type BalancerSettings struct {
+	// Window has at most one element.
+	Window     []Window
+	DayWindows []Window
+	// Throttle is "majority", a number of members, or "true".
+	Throttle      string
+	WaitForDelete bool
+	BalanceJumbo  bool
+}
+
+// BalancerState is what was observed of the balancer.
+type BalancerState struct {
+	BalancerSettings
+	Stopped      bool
+	AutoMergeOff bool
+	// HasAutoMerger is false before 7.0.
+	HasAutoMerger bool
+	InRound       bool
+	// Fault describes a stored setting that the server cannot read.
+	Fault string
+	// Unreadable names the fields of the settings document that have such a fault.
+	Unreadable map[string]bool
+}
+
+// The fields of the balancer's document in config.settings.
+const (
+	WindowField        = "activeWindow"
+	DayWindowsField    = "activeWindowDOW"
+	ThrottleField      = "_secondaryThrottle"
+	WaitForDeleteField = "_waitForDelete"
+	BalanceJumboField  = "attemptToBalanceJumboChunks"
+)

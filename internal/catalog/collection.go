@@ -1,0 +1,124 @@
+// Package catalog describes what a cluster holds, as plain values. It does no I/O.
+package catalog
+
+import (
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// CollectionState is what was observed of one collection, in the user's names.
+// An observation fills in only the parts that its plan needs.
+type CollectionState struct {
+	Namespace  keyspace.Namespace
+	TimeSeries *keyspace.TimeSeries
+	// RefinesUserKey is false where the server refines a time series only in its buckets' names.
+	RefinesUserKey bool
+	// Sharding is nil unless the collection is sharded.
+	Sharding *Sharding
+	Contents Contents
+	Topology Topology
+	// Ranges are in key order.
+	Ranges   []StoredRange
+	Chunks   []Chunk
+	Balancer BalancerState
+	// Occupied lists, in key order, those of the probed ranges that hold documents.
+	Occupied []keyspace.Range
+}
+
+// Sharding is a sharded collection's entry in config.collections.
+type Sharding struct {
+	UUID           bson.Binary
+	Key            keyspace.Key
+	Unique         bool
+	Paused         bool
+	AutoMergeOff   bool
+	ChunkSizeBytes int64
+	// Resharding is the phase of a reshard that is under way.
+	Resharding string
+}
+
+// CollectionKind is how a collection was created.
+type CollectionKind struct {
+	Exists bool
+	View   bool
+	Capped bool
+	// Collated means a default collation other than the simple one.
+	Collated bool
+	// Options are the collection's options as listCollections gives them.
+	Options bson.Raw
+}
+
+// Contents is what the shards hold of a collection.
+type Contents struct {
+	CollectionKind
+	Indexes []Index
+	// Building names the indexes that a shard has yet to finish.
+	Building     []string
+	HasDocuments bool
+	Size         Size
+	// KeyValues are the keys of a few documents, unhashed.
+	KeyValues []keyspace.Bound
+}
+
+// StoredRange is an entry of config.tags. Before a collection is sharded the
+// server accepts any fields, so they need not be those of the key.
+type StoredRange struct {
+	keyspace.ZoneRange
+	Namespace string
+	Fields    keyspace.Key
+}
+
+// Chunk is a range and the shard that holds it.
+type Chunk struct {
+	keyspace.Range
+	Shard string
+}
+
+// Stored is the namespace that sharding commands take.
+func (c CollectionState) Stored() keyspace.Namespace {
+	if c.TimeSeries != nil {
+		return c.Namespace.Buckets()
+	}
+	return c.Namespace
+}
+
+// ShardedOn reports whether key is the collection's shard key.
+func (c CollectionState) ShardedOn(key keyspace.Key) bool {
+	return c.Sharding != nil && c.Sharding.Key.Equal(key)
+}
+
+// Fits reports whether a stored range is in the form that sharding on key needs.
+func (c CollectionState) Fits(r StoredRange, key keyspace.Key) bool {
+	if r.Namespace != c.Stored().String() || !r.Fields.Equal(c.TimeSeries.BucketKey(key).Ranged()) {
+		return false
+	}
+	isHash := func(v bson.RawValue) bool { return v.Type == bson.TypeInt64 || keyspace.IsExtreme(v) }
+	hashed := slices.IndexFunc(key, func(f keyspace.Field) bool { return f.Hashed })
+	return hashed < 0 || isHash(r.Min[hashed]) && isHash(r.Max[hashed])
+}
+
+// KeyOfRanges is the key that the stored ranges are on. Before sharding that is
+// expected, unless the ranges themselves have other fields.
+func (c CollectionState) KeyOfRanges(expected keyspace.Key) keyspace.Key {
+	if c.Sharding != nil {
+		return c.Sharding.Key
+	}
+	for _, r := range c.Ranges {
+		if fields := c.TimeSeries.UserKey(r.Fields); !expected.Ranged().HasPrefix(fields) {
+			expected = fields
+		}
+	}
+	return expected
+}
+
+func (c CollectionState) HoldsDocuments(r keyspace.Range) bool {
+	_, found := keyspace.FindRange(c.Occupied, r)
+	return found
+}
+
+func (c CollectionState) BoundBSON(key keyspace.Key, b keyspace.Bound) bson.D {
+	return b.BSON(c.TimeSeries.BucketKey(key))
+}

@@ -1,0 +1,28 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// strays lists the chunks that have part of the range on a shard outside its zone.
+func (c CollectionState) strays(r keyspace.ZoneRange) []Chunk {
+	members := c.Topology.InZone(r.Zone).Names()
+	return slices.DeleteFunc(slices.Clone(keyspace.Overlapping(c.Chunks, r.Range)), func(chunk Chunk) bool {
+		return !chunk.Overlaps(r.Range) || slices.Contains(members, chunk.Shard)
+	})
+}
+
+func (c CollectionState) Misplaced(r keyspace.ZoneRange) bool { return len(c.strays(r)) > 0 }
+
+// MisplacedChunks lists, once each, the chunks that break a stored range.
+func (c CollectionState) MisplacedChunks() []Chunk {
+	var chunks []Chunk
+	for _, r := range c.Ranges {
+		if c.Sharding != nil && c.Fits(r, c.Sharding.Key) {
+			chunks = append(chunks, c.strays(r.ZoneRange)...)
+		}
+	}
+	return slices.CompactFunc(chunks, func(a, b Chunk) bool { return a.Min.Compare(b.Min) == 0 })
+}

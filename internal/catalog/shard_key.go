@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// ShardKey is a key that a collection is to be sharded on, with the options that bear on it.
+type ShardKey struct {
+	Namespace  keyspace.Namespace
+	Key        keyspace.Key
+	Unique     bool
+	TimeSeries *keyspace.TimeSeries
+}
+
+// KeyFault is a reason for which the server would refuse a shard key.
+type KeyFault struct {
+	// Option is the one at fault: namespace, key or unique.
+	Option string
+	// Detail gives the cause and the remedy.
+	Detail string
+}
+
+func keyFault(option, format string, args ...any) []KeyFault {
+	return []KeyFault{{option, fmt.Sprintf(format, args...)}}
+}
+
+// OptionFaults lists what keeps the key from going with its own options.
+func (s ShardKey) OptionFaults() []KeyFault {
+	if s.Unique && s.Key.IsHashed() {
+		return keyFault("unique", "A hashed index cannot be unique. Remove unique, and enforce uniqueness with a separate ranged index that starts with the key's fields.")
+	}
+	if s.Unique && s.TimeSeries != nil {
+		return keyFault("unique", "A time series cannot have a unique index. Remove unique.")
+	}
+	if err := s.TimeSeries.CheckKey(s.Key); err != nil {
+		return keyFault("key", "%s.", err)
+	}
+	return nil
+}
+
+// ContentFaults lists what keeps an existing collection from taking the key.
+func (s ShardKey) ContentFaults(contents Contents) (faults []KeyFault) {
+	if contents.View {
+		return keyFault("namespace", "It is a view. Shard the collection that it reads from.")
+	}
+	if contents.Capped {
+		return keyFault("namespace", "It is a capped collection, which cannot be sharded. Copy it to an ordinary collection with a TTL index.")
+	}
+	for _, index := range contents.Indexes {
+		if index.BreaksUniqueness(s.Key) {
+			faults = append(faults, keyFault("key",
+				"The unique index %q on %s does not start with the key's fields, so shards could not enforce it. Drop the index, or choose a key that it starts with:\n\n  key = %s",
+				index.Name, index.Key, index.Key.Ranged().HCL())...)
+		}
+		if s.Unique && index.Covers(s.Key) && index.Key.Equal(s.Key) && !index.Unique && !index.IsID() {
+			faults = append(faults, keyFault("unique",
+				"The key's index %q is not unique. Convert it with collMod, drop it so that a unique one is built, or remove unique.", index.Name)...)
+		}
+	}
+	return faults
+}

@@ -1,0 +1,79 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+)
+
+func (l *Resource[M, P]) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = schema.Schema{MarkdownDescription: "Finds everything that can be imported as `" + l.TypeName() + "`."}
+}
+
+func (l *Resource[M, P]) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	var diags diag.Diagnostics
+	inventory, err := l.run.inventory(ctx)
+	if Report(&diags, "Cannot list "+l.TypeName(), err) {
+		stream.Results = list.ListResultsStreamDiagnostics(diags)
+		return
+	}
+	listing := l.Listing(inventory)
+	if listing.Incomplete != nil {
+		diags.AddWarning("The list of "+l.TypeName()+" may be incomplete", listing.Incomplete.Error())
+	}
+	stream.Results = func(push func(list.ListResult) bool) {
+		if len(diags) > 0 && !push(list.ListResult{Diagnostics: diags}) {
+			return
+		}
+		for _, id := range listing.IDs {
+			if result, exists := l.listed(ctx, req, id); exists && !push(result) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Resource[M, P]) listed(ctx context.Context, req list.ListRequest, id string) (result list.ListResult, exists bool) {
+	result = req.NewListResult(ctx)
+	result.DisplayName = id
+	state := tfsdk.State{Schema: req.ResourceSchema, Raw: result.Resource.Raw}
+	found := l.fromID(ctx, id, &state, &result.Diagnostics)
+	if found == nil {
+		return result, true
+	}
+	if req.IncludeResource {
+		if exists, err := found.Refresh(ctx, l.run.Client); Report(&result.Diagnostics, "Cannot read "+l.subject(found), err) || !exists {
+			return result, err != nil
+		}
+	}
+	l.save(ctx, found, &state, result.Identity, &result.Diagnostics)
+	result.Resource.Raw = state.Raw
+	return result, true
+}
+
+// Listing is what a resource could import from a cluster.
+type Listing struct {
+	IDs []string
+	// Incomplete says what could not be read, or was left out.
+	Incomplete error
+}
+
+// Add lists id, if it exists.
+func (l *Listing) Add(exists bool, id string) {
+	if exists {
+		l.IDs = append(l.IDs, id)
+	}
+}
+
+// Listing gives the import IDs in order.
+func (l *Resource[M, P]) Listing(inventory catalog.Inventory) Listing {
+	listing := l.Importable(inventory)
+	listing.IDs = slices.Sorted(slices.Values(listing.IDs))
+	return listing
+}

@@ -1,0 +1,138 @@
+package mongo
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+type collation struct{ Locale string }
+
+func (c *collation) isSet() bool { return c != nil && c.Locale != "simple" }
+
+// Contents is the part that reads the options, indexes and size.
+func Contents(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+	parts := []Part{Indexes, Documents}
+	if state.Sharding != nil {
+		parts = append(parts, Options)
+	} else if err := Options(ctx, c, state); err != nil || !state.Contents.Exists || state.Contents.View {
+		// To read a view would run its pipeline.
+		return err
+	}
+	err := c.Fill(ctx, state, parts...)
+	// listIndexes also lists unfinished builds. Left out, they are asked for again, which waits for them.
+	state.Contents.Indexes = slices.DeleteFunc(state.Contents.Indexes, func(i catalog.Index) bool { return slices.Contains(state.Contents.Building, i.Name) })
+	return err
+}
+
+// Documents is the part that reads whether there are any, and their size.
+func Documents(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+	first, err := AskAll[struct{}](ctx, c, state.Namespace.Database, bson.D{
+		{Key: "find", Value: state.Namespace.Collection}, {Key: "projection", Value: Doc("_id", 1)}, {Key: "limit", Value: 1},
+	})
+	// Without the right to look, it is safest to assume that there are documents.
+	state.Contents.HasDocuments = len(first) > 0 || HasCode(err, CodeUnauthorized)
+	if !state.Contents.HasDocuments {
+		return err
+	}
+	shards, err := c.collectionStats(ctx, state.Namespace)
+	// The size is unknown, not an error, for a user who may not see it.
+	if HasCode(err, CodeUnauthorized) {
+		return nil
+	}
+	for _, shard := range shards {
+		state.Contents.Size.Documents += shard.Count
+		state.Contents.Size.Bytes += shard.Bytes
+		state.Contents.Size.IndexBytes += shard.IndexBytes
+		state.Contents.Building = append(state.Contents.Building, shard.Building...)
+	}
+	return err
+}
+
+// Options is the part that reads what kind of collection it is.
+func Options(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+	type listing struct {
+		Type    string
+		Options bson.Raw
+	}
+	found, err := AskAll[listing](ctx, c, state.Namespace.Database,
+		Command("listCollections", bson.E{Key: "filter", Value: Doc("name", state.Namespace.Collection)}))
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	var options struct {
+		Capped     bool
+		Collation  *collation
+		TimeSeries *keyspace.TimeSeries
+	}
+	err = bson.Unmarshal(found[0].Options, &options)
+	state.TimeSeries = options.TimeSeries
+	state.Contents.CollectionKind = catalog.CollectionKind{
+		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Collated: options.Collation.isSet(), Options: found[0].Options,
+	}
+	return err
+}
+
+// Indexes is the part that reads the indexes, as one shard has them.
+func Indexes(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
+	state.Contents.Indexes, err = c.indexes(ctx, state.Namespace)
+	return err
+}
+
+type IndexSpec struct {
+	Name      string     `bson:"name"`
+	Key       bson.Raw   `bson:"key"`
+	Unique    bool       `bson:"unique"`
+	Sparse    bool       `bson:"sparse"`
+	Hidden    bool       `bson:"hidden"`
+	Filter    bson.Raw   `bson:"partialFilterExpression"`
+	Expiry    *int64     `bson:"expireAfterSeconds,truncate"`
+	Collation *collation `bson:"collation"`
+}
+
+func (s IndexSpec) Index() catalog.Index {
+	key, plain := keyspace.KeyFromBSON(s.Key)
+	return catalog.Index{
+		Name: s.Name, Key: key, Unique: s.Unique, Sparse: s.Sparse, Hidden: s.Hidden,
+		PartialFilter: s.Filter, ExpireAfterSeconds: s.Expiry, Collated: s.Collation.isSet(), Special: !plain,
+	}
+}
+
+func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]catalog.Index, error) {
+	specs, err := AskAll[IndexSpec](ctx, c, namespace.Database, Doc("listIndexes", namespace.Collection))
+	if HasCode(err, CodeNamespaceNotFound) {
+		return nil, nil
+	}
+	indexes := make([]catalog.Index, len(specs))
+	for i, spec := range specs {
+		indexes[i] = spec.Index()
+	}
+	return indexes, err
+}
+
+// KeyValues is the part that reads key's fields from a few documents. It follows Documents.
+func KeyValues(key keyspace.Key) Part {
+	const sampled = 200
+	return func(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+		if !state.Contents.HasDocuments {
+			return nil
+		}
+		projection := Doc("_id", 0)
+		for i, field := range key {
+			projection = append(projection, bson.E{Key: strconv.Itoa(i), Value: Doc("$ifNull", bson.A{"$" + field.Name, nil})})
+		}
+		rows, err := Aggregate[bson.Raw](ctx, c, state.Namespace, Doc("$limit", sampled), Doc("$project", projection))
+		if HasCode(err, CodeUnauthorized) {
+			return nil
+		}
+		for _, row := range rows {
+			state.Contents.KeyValues = append(state.Contents.KeyValues, keyspace.BoundFromBSON(row))
+		}
+		return err
+	}
+}

@@ -1,0 +1,95 @@
+package mongo
+
+import (
+	"errors"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/auth"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
+)
+
+const (
+	CodeUnauthorized      = 13
+	CodeNamespaceNotFound = 26
+	CodeNoPrimary         = 133
+	codeReshardInProgress = 338
+	CodeNoDefaultsOnShard = 51301
+)
+
+// conflictCodes mean that another operation is in the way, for as long as it takes.
+var conflictCodes = []int{
+	24,    // LockTimeout
+	46,    // LockBusy
+	109,   // ConfigurationInProgress
+	117,   // ConflictingOperationInProgress
+	308,   // CurrentConfigNotCommittedYet
+	338,   // ReshardCollectionInProgress
+	12586, // BackgroundOperationInProgressForDatabase
+	12587, // BackgroundOperationInProgressForNamespace
+}
+
+// transientCodes mean an election, a lost connection or stale routing, which soon pass.
+var transientCodes = []int{
+	6,     // HostUnreachable
+	7,     // HostNotFound
+	43,    // CursorNotFound
+	63,    // StaleShardVersion
+	64,    // WriteConcernFailed
+	89,    // NetworkTimeout
+	91,    // ShutdownInProgress
+	112,   // WriteConflict
+	133,   // FailedToSatisfyReadPreference
+	134,   // ReadConcernMajorityNotAvailableYet
+	150,   // StaleEpoch
+	189,   // PrimarySteppedDown
+	202,   // NetworkInterfaceExceededTimeLimit
+	249,   // StaleDbVersion
+	262,   // ExceededTimeLimit
+	9001,  // SocketException
+	10107, // NotWritablePrimary
+	11600, // InterruptedAtShutdown
+	11602, // InterruptedDueToReplStateChange
+	13388, // StaleConfig
+	13435, // NotPrimaryNoSecondaryOk
+	13436, // NotPrimaryOrSecondary
+}
+
+// abortCodes are how a migration reports that its recipient gave up, as in an election.
+// From any other command they mean a refusal.
+var abortCodes = []int{
+	96,    // OperationFailed
+	125,   // CommandFailed
+	11601, // Interrupted
+}
+
+func HasCode(err error, codes ...int) bool {
+	server, ok := errors.AsType[mongo.ServerError](err)
+	return ok && slices.ContainsFunc(codes, server.HasErrorCode)
+}
+
+func isFailedLogin(err error) bool {
+	_, failed := errors.AsType[*auth.Error](err)
+	return failed && !IsTransient(err)
+}
+
+func isConflict(err error) bool {
+	return HasCode(err, conflictCodes...) || errors.Is(err, errReshardRunning)
+}
+
+func IsTransient(err error) bool {
+	_, noServer := errors.AsType[topology.ServerSelectionError](err)
+	// One operation's lost connection also fails those that only waited for the pool.
+	var cleared driver.RetryablePoolError
+	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) ||
+		HasCode(err, transientCodes...) || isAbortedMove(err) || errors.Is(err, errStaleRefusal)
+}
+
+func isAbortedMove(err error) bool {
+	failed, ok := errors.AsType[*stepError](err)
+	return ok && failed.step.Name() == "moveRange" && HasCode(err, abortCodes...)
+}
+
+// IsTimeout reports whether a deadline passed, in the driver or on the server.
+func IsTimeout(err error) bool { return mongo.IsTimeout(err) }

@@ -1,0 +1,135 @@
+package mongo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+)
+
+const (
+	// concurrency lets commands share the config server's journal flushes. More gains little.
+	concurrency      = 6
+	progressInterval = 5 * time.Second
+)
+
+type stepError struct {
+	step plan.Step
+	err  error
+}
+
+func (e *stepError) Error() string {
+	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, e.err, e.step)
+}
+
+func (e *stepError) Unwrap() error { return e.err }
+
+func (e *stepError) isFor(step plan.Step) bool {
+	return step.Reason == e.step.Reason && step.String() == e.step.String()
+}
+
+func (c *Client) run(ctx context.Context, stages []plan.Stage) error {
+	for _, stage := range stages {
+		if err := c.runStage(ctx, stage.Steps); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runStage starts each step as soon as its lanes are free. After a failure it
+// starts no more, and lets the running ones end.
+func (c *Client) runStage(ctx context.Context, steps []plan.Step) error {
+	type outcome struct {
+		step plan.Step
+		err  error
+	}
+	var (
+		queue    = slices.Clone(steps)
+		outcomes = make(chan outcome)
+		busy     = make(map[string]bool)
+		running  int
+		failure  error
+		reported = time.Now()
+	)
+	isFree := func(step plan.Step) bool {
+		return !slices.ContainsFunc(step.Lanes, func(lane string) bool { return busy[lane] })
+	}
+	occupy := func(step plan.Step, taken bool) {
+		for _, lane := range step.Lanes {
+			busy[lane] = taken
+		}
+	}
+	for running > 0 || failure == nil && len(queue) > 0 {
+		if next := slices.IndexFunc(queue, isFree); next >= 0 && failure == nil && running < concurrency {
+			step := queue[next]
+			queue = slices.Delete(queue, next, next+1)
+			occupy(step, true)
+			running++
+			go func() {
+				outcomes <- outcome{step, c.explainDenial(c.send(ctx, step), step.Target, step.Database, step.Command)}
+			}()
+			continue
+		}
+		done := <-outcomes
+		occupy(done.step, false)
+		running--
+		if done.err != nil && failure == nil {
+			failure = &stepError{done.step, done.err}
+		}
+		if finished := len(steps) - len(queue) - running; finished == len(steps) || time.Since(reported) > progressInterval {
+			reported = time.Now()
+			tflog.Info(ctx, fmt.Sprintf("%s: %d of %d sent", done.step.Name(), finished, len(steps)))
+		}
+	}
+	return failure
+}
+
+func (c *Client) send(ctx context.Context, step plan.Step) error {
+	tflog.Debug(ctx, step.Reason+": "+step.String())
+	if step.Target != nil {
+		return c.sendToSet(ctx, step)
+	}
+	router, err := c.router(ctx)
+	if err != nil {
+		return err
+	}
+	database := router.Database(step.Database)
+	switch step.Kind {
+	case plan.AwaitRound:
+		return awaitRound(ctx, database, step)
+	case plan.Resharding:
+		return c.reshard(ctx, database, step)
+	case plan.Plain:
+	}
+	return database.RunCommand(ctx, step.Command).Err()
+}
+
+type balancerStatus struct {
+	InRound bool  `bson:"inBalancerRound"`
+	Rounds  int64 `bson:"numBalancerRounds"`
+}
+
+func awaitRound(ctx context.Context, admin *mongo.Database, step plan.Step) error {
+	var first *balancerStatus
+	for pauses := NewBackOff(); ; {
+		var status balancerStatus
+		if err := admin.RunCommand(ctx, step.Command).Decode(&status); err != nil {
+			return err
+		}
+		if first == nil {
+			first = &status
+		}
+		if !status.InRound || status.Rounds != first.Rounds {
+			return nil
+		}
+		if err := Sleep(ctx, pauses.NextBackOff()); err != nil {
+			return err
+		}
+	}
+}

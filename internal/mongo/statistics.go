@@ -1,0 +1,54 @@
+package mongo
+
+import (
+	"context"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+)
+
+// chunkTally counts the chunks of one collection on one shard.
+type chunkTally struct {
+	Shard         string
+	Chunks, Jumbo int
+	Collection    collectionEntry
+}
+
+func (c *Client) TallyChunks(ctx context.Context, filter bson.D) ([]chunkTally, error) {
+	return Aggregate[chunkTally](ctx, c, keyspace.Namespace{Database: "config", Collection: "chunks"},
+		Doc("$match", filter),
+		Doc("$group", bson.D{
+			{Key: "_id", Value: bson.D{{Key: "uuid", Value: "$uuid"}, {Key: "shard", Value: "$shard"}}},
+			{Key: "chunks", Value: Doc("$sum", 1)},
+			{Key: "jumbo", Value: Doc("$sum", Doc("$cond", bson.A{"$jumbo", 1, 0}))},
+		}),
+		Doc("$lookup", bson.D{{Key: "from", Value: "collections"}, {Key: "localField", Value: "_id.uuid"}, {Key: "foreignField", Value: "uuid"}, {Key: "as", Value: "collection"}}),
+		Doc("$unwind", "$collection"),
+		Doc("$set", Doc("shard", "$_id.shard")),
+		Doc("$sort", Doc("collection._id", 1)),
+	)
+}
+
+// shardStats is one shard's own figures for a collection. A time series is counted in buckets.
+type shardStats struct {
+	Shard      string   `bson:"shard"`
+	Count      int64    `bson:"count"`
+	Orphans    int64    `bson:"orphans"`
+	Bytes      int64    `bson:"bytes"`
+	IndexBytes int64    `bson:"indexBytes"`
+	FreeBytes  int64    `bson:"freeBytes"`
+	Building   []string `bson:"building"`
+}
+
+func (c *Client) collectionStats(ctx context.Context, namespace keyspace.Namespace) ([]shardStats, error) {
+	return Aggregate[shardStats](ctx, c, namespace, Doc("$collStats", Doc("storageStats", bson.D{})), Doc("$project", bson.D{
+		{Key: "shard", Value: 1},
+		{Key: "count", Value: Doc("$max", []string{"$storageStats.count", "$storageStats.timeseries.bucketCount"})},
+		{Key: "orphans", Value: "$storageStats.numOrphanDocs"},
+		{Key: "bytes", Value: "$storageStats.size"},
+		{Key: "indexBytes", Value: "$storageStats.totalIndexSize"},
+		{Key: "freeBytes", Value: "$storageStats.freeStorageSize"},
+		{Key: "building", Value: "$storageStats.indexBuilds"},
+	}))
+}

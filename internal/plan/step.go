@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
+func AwaitRoundStep() Step {
+	step := Admin("wait until no migration runs", Field("balancerStatus", 1))
+	step.Kind = AwaitRound
+	return step
+}
+
+// Step is one command. Each is safe to send twice.
+type Step struct {
+	Database string
+	Command  bson.D
+	Reason   string
+	Hazard   *Warning
+	// Lanes are what the step keeps busy, mostly shards. Steps that share one take turns.
+	Lanes []string
+	Kind  Kind
+	// Secrets names the fields of Command that are never printed.
+	Secrets []string
+	// Target is nil for a step that goes to mongos.
+	Target *Target
+}
+
+// Target is the replica set that a step goes to.
+type Target struct {
+	// Shard is empty for the set that the provider's URI leads to.
+	Shard string
+	// Host is empty for whichever member is the primary.
+	Host string
+}
+
+// Kind says how a step is sent.
+type Kind int
+
+// The kinds of step.
+const (
+	Plain Kind = iota
+	// AwaitRound repeats its command until the balancer's present round is over.
+	AwaitRound
+	// Resharding rewrites a collection, and has progress to report meanwhile.
+	Resharding
+)
+
+// Name is the command's name.
+func (s Step) Name() string { return s.Command[0].Key }
+
+// String is the target, if any, the database and the command in Extended JSON.
+func (s Step) String() string {
+	where := s.Database
+	if s.Target != nil {
+		where = "(" + cmp.Or(s.Target.Host, s.Target.Shard, "primary") + ") " + where
+	}
+	shown := slices.Clone(s.Command)
+	for i, field := range shown {
+		if slices.Contains(s.Secrets, field.Key) {
+			shown[i].Value = "(secret)"
+		}
+	}
+	text, err := bson.MarshalExtJSON(shown, false, false)
+	if err != nil {
+		return where + " " + s.Name()
+	}
+	return where + " " + string(text)
+}
+
+func Admin(reason string, command ...bson.E) Step {
+	return Step{Database: "admin", Command: command, Reason: reason}
+}
+
+func (s Step) WithWarning(summary, format string, args ...any) Step {
+	s.Hazard = &Warning{summary, fmt.Sprintf(format, args...)}
+	return s
+}
+
+func Field[T any](name string, value T) bson.E { return bson.E{Key: name, Value: value} }

@@ -1,0 +1,274 @@
+//go:build !unit
+
+package provider_test
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/provider"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
+)
+
+func TestSecuredCluster(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2, Spares: 1, ShardMembers: []int{2}, Secured: true})
+	mainRoles, shardRoles := rolesInGuide(t)
+	c.Admin(CreateUser("terraform", MainPassword, mainRoles))
+	c.Run("$external", fmt.Sprintf(`{"createUser":%q,"roles":[%s]}`, c.Security.Client.Subject(), mainRoles))
+	for _, shard := range c.Shards[:2] {
+		c.Set(shard).Admin(CreateUser("members", ShardPassword, shardRoles))
+	}
+	s := Secured{Cluster: c, T: t}
+	everyResourceWorks(s)
+	failedLoginsAreExplained(s)
+	deniedCommandsNameTheirRole(s)
+	everySetCanBeRead(s)
+	unreadableDataIsSaidToBeUnchecked(s)
+}
+
+// rolesInGuide reads the roles of the guide's two createUser calls, so that it cannot go stale.
+func rolesInGuide(t *testing.T) (main, shard string) {
+	t.Helper()
+	guide, err := os.ReadFile(filepath.Join(sandbox.Root(), "docs", "guides", "authentication-and-privileges.md"))
+	acctest.Must(t, err)
+	lists := regexp.MustCompile(`(?s)roles: \[(.*?)\]`).FindAllStringSubmatch(string(guide), 2)
+	return roleJSON(lists[0][1]), roleJSON(lists[1][1])
+}
+
+func roleJSON(shell string) string {
+	return strings.NewReplacer("role:", `"role":`, "db:", `"db":`, `"shop"`, `"TESTDB"`).Replace(shell)
+}
+
+func wordsOf(passwords ...string) []string {
+	return regexp.MustCompile(`[a-z]+`).FindAllString(strings.Join(passwords, " "), -1)
+}
+
+func secrets(s Secured) []string {
+	return append(wordsOf(MainPassword, ShardPassword, ProxyPassword), strings.Split(s.Security.Client.KeyPEM, "\n")[2])
+}
+
+func everyResourceWorks(s Secured) {
+	t, shard0 := s.T, s.Set(s.Shards[0])
+	spare, proxy := shard0.Spare(), acctest.StartProxy(t, "tunnel", ProxyPassword)
+	w := s.Workspace(MainLogin, ShardLogin, ClientTLS, "proxy_url = var.proxy_url", "show_commands = true")
+	w.Env = append(w.Env, fmt.Sprintf("TF_VAR_proxy_url=socks5://%s@%s", url.UserPassword("tunnel", ProxyPassword), proxy.Address))
+	s.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`)
+	s.Add(Coll, `{"region":"DE","n":1}`, `{"region":"US","n":2}`)
+	primary, _ := shard0.Roles()
+
+	config := strings.Join([]string{
+		Shard("shard2", s.Shards[2].Seed(), `on_destroy = "drain"`, `drain_to = "shard1"`),
+		Database("shard1", `move_from = "shard0"`),
+		Collection(Key("region", "n"), NoZones, `on_destroy = "drop"`, "force_destroy = true", "depends_on = [mongoshard_database.it, mongoshard_shard.shard2]"),
+		Index("by_n", Key("n")),
+		Block("presplit", OfCollection, `split_points = [for r in ["X", "Y"] : jsonencode({ region = r })]`, `shards = ["shard0", "shard1"]`),
+		Zone("EU", "shard0"),
+		ZoneRanges(`fr EU prefix = jsonencode({ region = "FR" })`),
+		Block("balancer", "balance_jumbo_chunks = true"),
+		Block("chunk_size", "namespace = mongoshard_collection.it.namespace", "size_mb = 32"),
+		Member("former", primary.Host, `shard = "shard0"`, ReportingTag, "step_down = true"),
+		Member("added", spare.Host, `shard = "shard0"`, HiddenMember, "add = true"),
+	}, "")
+	for _, newResource := range provider.New("test")().Resources(t.Context()) {
+		var metadata resource.MetadataResponse
+		newResource().Metadata(t.Context(), resource.MetadataRequest{}, &metadata)
+		if !strings.Contains(config, `resource "`+metadata.TypeName+`"`) {
+			t.Errorf("%s is not tried with the roles in the guide", metadata.TypeName)
+		}
+	}
+
+	w.Apply(config).Lacks(secrets(s)...).Lacks("Cannot check")
+	acctest.Equal(t, s.Key(Coll), "{region:1,n:1}")
+	acctest.Equal(t, s.Ranges(Coll), []string{"{region:FR,n:MinKey} {region:FR,n:MaxKey} TESTDB-EU"})
+	acctest.Equal(t, s.Field("settings", "balancer", "attemptToBalanceJumboChunks"), "true")
+	acctest.Equal(t, s.Field("shards", "shard2", "host"), s.Shards[2].Seed())
+	acctest.Equal(t, s.Field("databases", "TESTDB", "primary"), "shard1")
+	acctest.Equal(t, s.Indexes(Coll)["by_n"], "key:{n:1}")
+	chunks := strings.Join(s.Chunks(Coll), " ")
+	acctest.Equal(t, strings.Contains(chunks, "{region:X,n:MinKey} {region:Y,n:MinKey}"), true)
+	acctest.Equal(t, shard0.Member(primary.Host), "priority:0.0 votes:1 hidden:false secondaryDelaySecs:0 tags:{use:reporting}")
+	acctest.Equal(t, shard0.Member(spare.Host), HiddenNonVoter)
+	acctest.Equal(t, []bool{proxy.Reached(s.Router.Host), proxy.Reached(primary.Host), proxy.Reached(spare.Host)}, []bool{true, true, true})
+	w.ReadFile("terraform.tfstate").Has(spare.Host).Lacks(secrets(s)...)
+
+	reports := options.Client().ApplyURI(w.Output("added"))
+	acctest.Equal(t, reports.TLSConfig != nil, true)
+	reports.SetTLSConfig(s.Security.TLS).SetAuth(options.Credential{Username: "members", Password: ShardPassword})
+	acctest.Must(t, acctest.Connect(t, reports).Ping(t.Context(), nil))
+
+	w.WriteFile("both.pem", s.Security.Client.PEM+s.Security.Client.KeyPEM)
+	Configure(w, fmt.Sprintf("uri = %q", s.URI()+"/?authMechanism=MONGODB-X509"), ShardLogin, `tls = { ca_pem = file("ca.pem"), cert_pem = file("both.pem") }`)
+	w.Destroy().Lacks(secrets(s)...)
+	acctest.Equal(t, []string{s.Key(Coll), s.Field("shards", "shard2", "host")}, []string{"", ""})
+	acctest.Equal(t, []string{shard0.Member(primary.Host), shard0.Member(spare.Host)}, []string{OrdinaryMember, ""})
+	w.ReadFile("trace.log").Has("replSetReconfig").Lacks(secrets(s)...)
+}
+
+func failedLoginsAreExplained(s Secured) {
+	shard0 := s.Set(s.Shards[0])
+	_, others := shard0.Roles()
+	shard0.Admin(CreateUser("watcher", ShardPassword, `"clusterMonitor"`))
+	stranger, err := sandbox.NewAuthority()
+	acctest.Must(s.T, err)
+	w := s.Workspace().Write(Member("it", others[0].Host, `shard = "shard0"`, HiddenMember))
+	w.WriteFile("stranger.pem", stranger.PEM)
+	impatient := fmt.Sprintf("uri = %q", s.URI()+"/?serverSelectionTimeoutMS=2000")
+	proxy := acctest.StartProxy(s.T, "tunnel", "another")
+	w.Env = append(w.Env, fmt.Sprintf("TF_VAR_proxy_url=socks5://%s@%s", url.UserPassword("tunnel", ProxyPassword), proxy.Address))
+
+	for says, settings := range map[string][]string{
+		"create a shard-local user":               {MainLogin, ClientTLS},
+		"the provider has none":                   {ClientTLS},
+		"cannot reach or log in to the cluster":   {`username = "nobody"`, "password = var.password", ClientTLS},
+		"certificate signed by unknown authority": {impatient, MainLogin, strings.Replace(ClientTLS, "ca.pem", "stranger.pem", 1)},
+		"username/password authentication failed": {impatient, MainLogin, ClientTLS, "proxy_url = var.proxy_url"},
+		`the user on shard shard0 lacks the role { role: "clusterManager", db: "admin" }`: {
+			MainLogin, ClientTLS, strings.Replace(ShardLogin, "members", "watcher", 1),
+		},
+	} {
+		Configure(w, settings...)
+		w.Fail("apply", "-auto-approve").Has(says).Lacks(secrets(s)...)
+	}
+	acctest.Equal(s.T, shard0.Member(others[0].Host), OrdinaryMember)
+	w.ReadFile("trace.log").Has("shard-local").Lacks(secrets(s)...)
+}
+
+func client(s Secured, user, password, uriOptions string) *mongo.Client {
+	return mongo.New(mongo.Settings{
+		URI: s.URI() + uriOptions, Username: user, Password: password,
+		TLS:        &mongo.TLS{CA: s.Security.Authority.PEM, Certificate: s.Security.Client.PEM, Key: s.Security.Client.KeyPEM},
+		ShardLogin: &mongo.Login{Username: "members", Password: ShardPassword},
+	})
+}
+
+// deniedCommandsNameTheirRole sends each command as a user with no roles, then
+// as one with only the role that the error named. Most have nothing to change.
+func deniedCommandsNameTheirRole(s Secured) {
+	commands := []string{
+		`admin {"addShard":"` + s.Shards[1].Seed() + `","name":"shard1"}`,
+		`admin {"removeShard":"none"}`,
+		`admin {"movePrimary":"TESTDB","to":"none"}`,
+		`admin {"moveRange":"TESTDB.none","min":{"a":1},"toShard":"none"}`,
+		`admin {"split":"TESTDB.none","middle":{"a":1}}`,
+		`admin {"mergeChunks":"TESTDB.none","bounds":[{"a":1},{"a":2}]}`,
+		`admin {"reshardCollection":"TESTDB.none","key":{"a":1}}`,
+		`admin {"flushRouterConfig":1}`,
+		`admin {"listDatabases":1,"authorizedDatabases":false}`,
+		`admin {"aggregate":1,"pipeline":[{"$shardedDataDistribution":{}}],"cursor":{}}`,
+		`config {"update":"settings","updates":[{"q":{"_id":"none"},"u":{"$set":{"a":1}}}]}`,
+		`TESTDB {"createIndexes":"d","indexes":[{"key":{"a":1},"name":"a"}]}`,
+		`TESTDB {"collMod":"d","index":{"name":"a","hidden":true}}`,
+		`TESTDB {"aggregate":"d","pipeline":[{"$indexStats":{}}],"cursor":{}}`,
+		`TESTDB {"aggregate":"d","pipeline":[{"$sample":{"size":1}}],"cursor":{}}`,
+		`TESTDB {"dbStats":1}`,
+		`TESTDB {"dropIndexes":"d","index":"a"}`,
+		`TESTDB {"drop":"d"}`,
+	}
+	if s.AtLeast(7, 0) {
+		commands = append(commands, `admin {"analyzeShardKey":"TESTDB.none","key":{"a":1}}`)
+	}
+	if s.AtLeast(8, 0) {
+		commands = append(commands, `admin {"moveCollection":"TESTDB.none","toShard":"shard0"}`, `admin {"unshardCollection":"TESTDB.none"}`)
+	}
+	// This user is not in admin, so its login also shows that the URI's authSource counts.
+	s.Run("TESTDB", CreateUser("nobody", MainPassword, ""))
+	nobody := client(s, "nobody", MainPassword, "/?authSource="+s.DB+"&authMechanism=SCRAM-SHA-256")
+	_, err := nobody.Topology(s.T.Context())
+	roleIn(s, err)
+
+	holders := make(map[string]*mongo.Client)
+	for _, text := range commands {
+		database, command, _ := strings.Cut(text, " ")
+		step := plan.Step{Database: s.Expand(database), Command: s.Document(command)}
+		role := roleIn(s, send(s, nobody, step))
+		if name := fmt.Sprint("holder", len(holders)); holders[role] == nil {
+			s.Admin(CreateUser(name, MainPassword, roleJSON(role)))
+			holders[role] = client(s, name, MainPassword, "")
+		}
+		if err := send(s, holders[role], step); err != nil && strings.Contains(err.Error(), "Unauthorized") {
+			s.T.Errorf("%s does not allow %s: %v", role, text, err)
+		}
+	}
+}
+
+func roleIn(s Secured, err error) string {
+	s.T.Helper()
+	match := regexp.MustCompile(`lacks the role (\{.*?\})`).FindStringSubmatch(fmt.Sprint(err))
+	if match == nil {
+		s.T.Fatalf("the error names no role: %v", err)
+	}
+	return match[1]
+}
+
+// send runs one step. A refused step is still wanted at the second look, which reports it.
+func send(s Secured, client *mongo.Client, step plan.Step) error {
+	looks := 0
+	_, err := client.Converge(s.T.Context(), semaphore.NewWeighted(1), func(context.Context, *mongo.Client) (p plan.Plan, _ error) {
+		if looks++; looks <= 2 {
+			p.Then(step)
+		}
+		return p, nil
+	})
+	return err
+}
+
+func everySetCanBeRead(s Secured) {
+	client := client(s, "terraform", MainPassword, "")
+	for name, running := range map[string]*sandbox.ReplicaSet{"shard0": s.Shards[0], "shard1": s.Shards[1], catalog.ConfigServers: s.Config} {
+		set, err := client.ReplicaSet(s.T.Context(), name)
+		acctest.Must(s.T, err)
+		acctest.Equal(s.T, set.Name, running.Name)
+		primary, _ := s.Set(running).Roles()
+		i := slices.IndexFunc(set.Members, func(m catalog.SetMember) bool { return m.Status.State == catalog.StatePrimary })
+		acctest.Equal(s.T, set.Members[i].Host, primary.Host)
+	}
+}
+
+func TestConnectionSettingsRefused(t *testing.T) {
+	t.Parallel()
+	w := acctest.Wrap(t, nil).Workspace().Write(Zone("EU", "shard0"))
+	closed := sandbox.ClosedPort(t.Context())
+	w.WriteFile("variables.tf", "variable \"text\" {}\n")
+	for _, refused := range []struct{ setting, text, says string }{
+		{"uri = var.text", "mongodb://u:" + MainPassword + "@" + closed, "more than one @"},
+		{"uri = var.text", "mongodb://u:xyzzy/plugh@" + closed, "percent-encode"},
+		{"uri = var.text", "mongodb://u:xyzzy:plugh@" + closed, "percent-encode"},
+		{"uri = var.text", "mongodb://u:xyzzy%plugh@" + closed, "percent-encode"},
+		{"proxy_url = var.text", "socks5://u:xyzzy%plugh@" + closed, "Invalid proxy_url"},
+		{"proxy_url = var.text", "socks5://localhost:1/xyzzy@" + closed, "Invalid proxy_url"},
+		{"proxy_url = var.text", "http://u:xyzzy@" + closed, "Invalid proxy_url"},
+		{"tls = { ca_pem = var.text }", "ca.pem", "not its path"},
+		{"tls = { key_pem = var.text }", "xyzzy", "Invalid cert_pem or key_pem"},
+	} {
+		Configure(w, refused.setting)
+		w.Env = []string{"TF_VAR_text=" + refused.text}
+		w.Fail("plan").Has(refused.says).Lacks(wordsOf(MainPassword)...).Lacks("%pl")
+	}
+	Configure(w, `proxy_url = "bastion"`)
+	w.Fail("validate").Has("Invalid proxy_url")
+}
+
+func unreadableDataIsSaidToBeUnchecked(s Secured) {
+	s.Admin(CreateUser("blind", MainPassword, `"clusterManager",{"role":"dbAdmin","db":"TESTDB"}`))
+	s.Insert("TESTDB.private", 600, Customer)
+	w := s.Workspace(strings.Replace(MainLogin, "terraform", "blind", 1), ClientTLS)
+	w.Apply(Block("collection", `namespace = "TESTDB.private"`, "key = "+Key("customer"), NoZones)).Has("not checked", "may not read")
+	acctest.Equal(s.T, s.Key("TESTDB.private"), "{customer:1}")
+}

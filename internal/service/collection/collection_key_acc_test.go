@@ -1,0 +1,141 @@
+//go:build !unit
+
+package collection_test
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
+)
+
+func TestRefineUnderWrites(t *testing.T) {
+	c := Parallel(t)
+	before, after := Key("region", "customer"), Key("region", "customer", "ref")
+	followers := ZoneRanges(Germany, `us US min = jsonencode({ region = "US" })`) + Block("presplit", OfCollection, `split_points = [jsonencode({ region = "JP" })]`)
+	w := c.Workspace()
+	w.Apply(TwoZones + Collection(before) + followers)
+	c.Insert(Coll, 10, Order)
+	verify := c.KeepWriting(Coll, Order)
+
+	w.Write(TwoZones+Collection(after)+followers).Fail("plan").Has("refine its key", "change_key_from = "+before)
+	w.Apply(TwoZones+Collection(after, "change_key_from = "+before)+followers).Has("will be refined", "cannot be undone")
+	acctest.Equal(t, w.Writes(), []string{"createIndexes", "refineCollectionShardKey"})
+	verify()
+	acctest.Equal(t, c.Key(Coll), "{region:1,customer:1,ref:1}")
+	StaysInItsZones(t, c)
+
+	// The forgotten consent must not undo a later change by hand.
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"region":1,"customer":1,"ref":1,"x":1},"name":"x"}]}`)
+	c.Admin(`{"refineCollectionShardKey":"TESTDB.c","key":{"region":1,"customer":1,"ref":1,"x":1}}`)
+	w.Fail("plan").Has("The shard key of TESTDB.c would change")
+}
+
+func TestReshardUnderWrites(t *testing.T) {
+	c := ReshardingAlone(t)
+	before, after := Key("region", "customer"), Key("region", "ref:hashed")
+	followers := ZoneRanges(Germany, America) + Block("presplit", OfCollection, `split_points = [jsonencode({ region = "JP" })]`)
+	w := c.Workspace()
+	w.Apply(TwoZones + Collection(before) + followers)
+	c.Insert(Coll, 2500, Order)
+	verify := c.KeepWriting(Coll, Order)
+
+	w.Write(TwoZones + Collection(after, "change_key_from = "+before) + followers).Fail("plan").Has("Zones must be decided before resharding")
+	w.Apply(TwoZones+Collection(after, "change_key_from = "+before, "initial_zone_ranges = "+Ranges(Germany, America))+followers).
+		Has("TESTDB.c will be resharded", "documents", "spare disk", "five minutes", "blocks writes")
+	verify()
+	acctest.Equal(t, c.Key(Coll), "{region:1,ref:hashed}")
+	acctest.Equal(t, c.Ranges(Coll), []string{
+		"{region:DE,ref:MinKey} {region:DE,ref:MaxKey} TESTDB-EU", "{region:US,ref:MinKey} {region:UT,ref:MinKey} TESTDB-US",
+	})
+	StaysInItsZones(t, c)
+}
+
+func TestSmallAndEmptyCollectionsReshardInTurn(t *testing.T) {
+	c := ReshardingAlone(t)
+	// In one database, the server would have them take turns itself.
+	defer c.Run("TESTDB_2", `{"dropDatabase":1}`)
+	both := func(attributes ...string) string {
+		return Named("collection", "empty", append(attributes, `namespace = "TESTDB_2.empty"`)...) + Named("collection", "small", append(attributes, `namespace = "TESTDB.c"`)...)
+	}
+	w := c.Workspace()
+	w.Apply(both("key = " + Key("customer")))
+	c.Insert(Coll, 20, Order)
+	w.Apply(both("key = "+Key("ref:hashed"), "change_key_from = "+Key("customer")))
+	acctest.Equal(t, Tally(w.Writes())["reshardCollection"], 2)
+	acctest.Equal(t, []string{c.Key(Coll), c.Key("TESTDB_2.empty")}, []string{"{ref:hashed}", "{ref:hashed}"})
+	acctest.Equal(t, c.Count(Coll, `{}`), 20)
+}
+
+func TestInterruptedReshardIsJoined(t *testing.T) {
+	c := acctest.Shared(t)
+	w := c.Workspace()
+	w.Apply(Collection(Key("customer")))
+	c.Insert(Coll, 20, Order)
+	w.Writes()
+	c.SetOnConfigServers("reshardingMinimumOperationDurationMillis", 8000)
+	changed := func(attributes ...string) string {
+		return Collection(Key("ref"), append(attributes, "change_key_from = "+Key("customer"))...)
+	}
+
+	output, err := w.Write(changed(`timeouts = { update = "1s" }`)).Try("apply", "-auto-approve")
+	acctest.Equal(t, err != nil, true)
+	output.Has("timed out after 1s", "apply again")
+
+	polls := 0
+	w.Write(changed())
+	output, _ = w.Interrupt(syscall.SIGINT, func(r sandbox.Request) bool {
+		if r.Name == "listCollections" {
+			polls++
+		}
+		return polls > 3
+	}, "apply", "-auto-approve")
+	output.Has("TESTDB.c is being resharded")
+
+	w.Apply(changed())
+	acctest.Equal(t, w.Writes(), []string{"reshardCollection"})
+	acctest.Equal(t, c.Key(Coll), "{ref:1}")
+}
+
+func TestUnshardOnDestroy(t *testing.T) {
+	c := Parallel(t)
+	config := Collection(Key("customer:hashed"), `on_destroy = "unshard"`, `unshard_to = "shard2"`)
+	w := c.Workspace()
+	if !c.AtLeast(8, 0) {
+		w.Write(config).Fail("plan").Has("unsharding needs MongoDB 8.0.0")
+		return
+	}
+	w.Apply(config + TwoZones + Block("zone_ranges", OfCollection, "ranges = "+Ranges("all EU min = null"), `on_destroy = "remove"`))
+	c.Insert(Coll, 30, Order)
+	w.Destroy().Has("TESTDB.c will be unsharded")
+	acctest.Equal(t, c.Key(Coll), "")
+	acctest.Equal(t, c.Held(Coll, `{}`), Counts{"shard2": 30})
+}
+
+func TestKeyChangedAfterThePlanIsLeftAlone(t *testing.T) {
+	c := Parallel(t)
+	forgotten := "change_key_from = " + Key("customer")
+	w := c.Workspace()
+	w.Apply(Collection(Key("ref"), forgotten))
+	w.Write(Collection(Key("ref"), forgotten, "balancing = false")).Run("plan", "-out=saved")
+	c.Run("TESTDB", `{"drop":"c"}`)
+	c.Admin(`{"shardCollection":"TESTDB.c","key":{"customer":1}}`)
+	w.Fail("apply", "saved").Has("the shard key { customer: 1 }", "Plan again")
+}
+
+func TestInterruptedIndexBuildIsJoined(t *testing.T) {
+	c := acctest.Shared(t)
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
+	c.Insert(Coll, 20, Order)
+	releaseBuilds := c.Set(c.Shards[1]).FailPoint("hangAfterStartingIndexBuildUnlocked", `"alwaysOn"`)
+	w := c.Workspace().Write(Collection(Key("ref"), `timeouts = { create = "1s" }`))
+	for range 2 {
+		output, _ := w.Try("apply", "-auto-approve")
+		output.Has("timed out after 1s", "build the index ref_1")
+	}
+	releaseBuilds()
+	w.Apply(Collection(Key("ref")))
+	acctest.Equal(t, c.Key(Coll), "{ref:1}")
+}

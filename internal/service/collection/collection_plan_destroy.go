@@ -1,0 +1,57 @@
+package collection
+
+import (
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
+)
+
+// collectionEnd is what should become of a collection that is no longer managed.
+type collectionEnd struct {
+	Action       string
+	ForceDestroy bool
+	UnshardTo    string
+}
+
+// planCollectionDestroy plans a collection's end.
+func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan.Plan, error) {
+	var p plan.Plan
+	name := now.Namespace.String()
+	switch {
+	case now.Sharding == nil:
+	case end.Action == plan.Keep:
+		p.Warn(name+" stays sharded", "Terraform stops managing it, and its documents, key and indexes stay as they are. on_destroy chooses otherwise.")
+	case now.Sharding.Resharding != "":
+		awaitResharding(&p, now)
+	case end.Action == plan.Unshard:
+		return p, unshard(&p, end.UnshardTo, now)
+	case now.Contents.HasDocuments && !end.ForceDestroy:
+		return p, plan.Refuse("force_destroy", name+" has documents",
+			`on_destroy = "drop" would delete them (%s). First apply force_destroy = true to allow that, or on_destroy = "keep" to leave them.`, now.Contents.Size)
+	default:
+		step := plan.Step{Database: now.Namespace.Database, Command: bson.D{plan.Field("drop", now.Namespace.Collection)}, Reason: "drop " + name}
+		if now.Contents.HasDocuments {
+			step = step.WithWarning(name+" will be dropped", "Its documents (%s), indexes and zone ranges are deleted for good.", now.Contents.Size)
+		}
+		p.Then(step)
+	}
+	return p, nil
+}
+
+func unshard(p *plan.Plan, to string, now catalog.CollectionState) error {
+	name := now.Namespace.String()
+	if unknown := plan.MissingShard(now.Topology.Open(), "unshard_to", to); unknown != nil {
+		return unknown
+	}
+	if len(now.Ranges) > 0 {
+		p.NeedsAndWarns(plan.Refuse("on_destroy", name+" still has zone ranges",
+			`Unsharding would take its documents out of their zones. Remove its %s first, with on_destroy = "remove" on mongoshard_zone_ranges.`,
+			wording.Count(len(now.Ranges), "range")))
+	}
+	step := plan.Admin("unshard "+name, plan.Field("unshardCollection", name), plan.Field("toShard", to))
+	step.Kind = plan.Resharding
+	p.Then(step.WithWarning(name+" will be unsharded", "All of it moves to %s. %s", to, rewriteCost(now.Contents)))
+	return nil
+}

@@ -1,0 +1,110 @@
+package collection
+
+import (
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
+)
+
+const (
+	// reshardDefaultChunks is the server's default, which needs that many distinct key values.
+	reshardDefaultChunks = 90
+	// documentsPerChunk keeps the chunks of a small collection well below its distinct values.
+	documentsPerChunk = 1000
+)
+
+// checkConsent refuses a key change that the configuration has not agreed to.
+func (s collectionSpec) checkConsent(now catalog.CollectionState) error {
+	if now.ShardedOn(s.Key) || now.ShardedOn(s.ChangeKeyFrom) {
+		return nil
+	}
+	operation := "reshard it, which rewrites every document"
+	if s.Key.HasPrefix(now.Sharding.Key) {
+		operation = "refine its key, which cannot be undone"
+	}
+	return plan.Refuse("key", "The shard key of "+now.Namespace.String()+" would change",
+		"The collection is sharded on %s, and the configuration says %s.\n\nTo keep its key:\n  key = %s\n\nTo %s:\n  change_key_from = %[3]s",
+		now.Sharding.Key, s.Key, now.Sharding.Key.HCL(), operation)
+}
+
+func changeKey(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) error {
+	if err := wanted.checkConsent(now); err != nil {
+		return err
+	}
+	if wanted.Unique || now.Sharding.Unique {
+		return plan.Refuse("unique", "Cannot change the key of "+now.Namespace.String(),
+			"The server neither refines nor reshards to or from a unique shard key. Keep the key, or copy the documents to a new collection.")
+	}
+	if err := wanted.CheckContents(now.Contents); err != nil {
+		return err
+	}
+	if wanted.Key.HasPrefix(now.Sharding.Key) {
+		refine(p, wanted, now)
+		return nil
+	}
+	return reshard(p, wanted, now)
+}
+
+func refine(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) {
+	namespace, key := now.Namespace, wanted.Key
+	if !now.RefinesUserKey {
+		namespace, key = now.Stored(), now.TimeSeries.BucketKey(key)
+	}
+	p.Then(supportKey(wanted, now)...)
+	p.Then(plan.Admin("refine the key of "+now.Namespace.String(),
+		plan.Field("refineCollectionShardKey", namespace.String()), plan.Field("key", key.BSON()),
+	).WithWarning("The shard key of "+now.Namespace.String()+" will be refined",
+		"%s becomes %s. No data moves, and zone ranges keep their meaning. A refine cannot be undone: only a reshard shortens a key.",
+		now.Sharding.Key, wanted.Key))
+}
+
+func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) error {
+	if len(now.Ranges) > 0 && wanted.InitialRanges == nil {
+		return plan.Refuse("initial_zone_ranges", "Zones must be decided before resharding "+now.Namespace.String(),
+			"A reshard replaces the collection's %s. Give the ranges on the new key in initial_zone_ranges, or write initial_zone_ranges = {} to let its documents go to any shard.",
+			wording.Count(len(now.Ranges), "zone range"))
+	}
+	p.Needs(placement.MissingZone(now.Topology, "initial_zone_ranges", wanted.InitialRanges))
+
+	step := plan.Admin("reshard "+now.Namespace.String(), plan.Field("reshardCollection", now.Namespace.String()), plan.Field("key", wanted.Key.BSON()))
+	step.Kind = plan.Resharding
+	sizeKnown := !now.Contents.HasDocuments || now.Contents.Size.Documents > 0
+	if chunks := now.Contents.Size.Documents / documentsPerChunk; sizeKnown && chunks < reshardDefaultChunks {
+		step.Command = append(step.Command, plan.Field("numInitialChunks", max(chunks, 1)))
+	}
+	if wanted.InitialRanges != nil {
+		zones := make([]bson.D, len(wanted.InitialRanges))
+		for i, r := range wanted.InitialRanges {
+			zones[i] = placement.RangeFields(now, wanted.Key, r)
+		}
+		step.Command = append(step.Command, plan.Field("zones", zones))
+	}
+	p.Then(step.WithWarning(now.Namespace.String()+" will be resharded",
+		"%s becomes %s, with %s in place of %d. %s",
+		now.Sharding.Key, wanted.Key, wording.Count(len(wanted.InitialRanges), "zone range"), len(now.Ranges), rewriteCost(now.Contents)))
+	return placement.CheckFieldOrder(p, "initial_zone_ranges", wanted.Key, keyspace.Boundaries(wanted.InitialRanges), now)
+}
+
+// rewriteCost words what a reshard or an unshard takes.
+func rewriteCost(contents catalog.Contents) string {
+	const timing = "It takes at least about five minutes however little data there is, and blocks writes for about two seconds at the end."
+	switch size := contents.Size; {
+	case !contents.HasDocuments:
+		return "The collection is empty. " + timing
+	case size.Documents == 0:
+		return "Every document is copied, which needs spare disk of twice the collection and its indexes. " + timing
+	default:
+		return "Every document is copied (" + size.String() + "), which needs about " + wording.Bytes(2*(size.Bytes+size.IndexBytes)) +
+			" of spare disk over the receiving shards. " + timing
+	}
+}
+
+// awaitResharding joins an operation that an earlier apply, or somebody else, started.
+func awaitResharding(p *plan.Plan, now catalog.CollectionState) {
+	p.Waiting = "the reshard of " + now.Namespace.String() + " (" + now.Sharding.Resharding + ")"
+	p.Warn(now.Namespace.String()+" is being resharded", "The operation is in the phase %q. Apply waits for it to end, then does whatever is left.", now.Sharding.Resharding)
+}

@@ -1,0 +1,42 @@
+package collection
+
+import (
+	"cmp"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+)
+
+// Granularities lists a time series' granularities. The server can only go up the list.
+var Granularities = []string{"seconds", "minutes", "hours"}
+
+// alignTimeSeries makes the one change that the server allows in place, and refuses others.
+func alignTimeSeries(p *plan.Plan, wanted collectionSpec, seen *collectionSpec, now catalog.CollectionState) error {
+	want, have := wanted.TimeSeries, now.TimeSeries
+	summary := "Cannot change timeseries on " + now.Namespace.String()
+	switch {
+	case !now.Contents.Exists || want == nil && have == nil:
+		return nil
+	case have == nil:
+		return plan.Refuse("timeseries", summary, "It is not a time series, and the server cannot convert it. Remove timeseries, or use a new namespace.")
+	case want == nil || want.TimeField != have.TimeField || want.MetaField != have.MetaField:
+		return plan.Refuse("timeseries", summary,
+			"It is a time series with time_field = %q and meta_field = %q, which the server cannot change. Give those in timeseries, or use a new namespace.",
+			have.TimeField, have.MetaField)
+	case want.Granularity == "" || want.Granularity == have.Granularity:
+		return nil
+	case slices.Index(Granularities, want.Granularity) < slices.Index(Granularities, have.Granularity):
+		return plan.Refuse("timeseries", summary, "Its granularity is %q, and the server can only make it coarser. Give that value, or omit granularity.", have.Granularity)
+	case seen == nil:
+		return plan.Owner{Resource: "collection", ID: now.Namespace.String()}.Unseen(true, "timeseries", "the granularity "+cmp.Or(have.Granularity, "of custom buckets"))
+	}
+	p.Then(plan.Step{
+		Database: now.Namespace.Database,
+		Command:  bson.D{plan.Field("collMod", now.Namespace.Collection), plan.Field("timeseries", bson.D{plan.Field("granularity", want.Granularity)})},
+		Reason:   "coarsen the time series",
+	}.WithWarning("The granularity of "+now.Namespace.String()+" cannot be lowered again", "New buckets will use %q. Existing buckets stay as they are.", want.Granularity))
+	return nil
+}

@@ -1,0 +1,114 @@
+//go:build !unit
+
+package insight_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
+)
+
+// takeFindings checks that each finding came once and names its subject, and removes it from found.
+func takeFindings(t *testing.T, found map[string][]string, subjects map[string]string) {
+	t.Helper()
+	for finding, subject := range subjects {
+		if len(found[finding]) != 1 || !strings.Contains(found[finding][0], subject) {
+			t.Errorf("%s should name %q once, in %q", finding, subject, found[finding])
+		}
+		delete(found, finding)
+	}
+}
+
+func bulky(i int) bson.D {
+	return bson.D{{Key: "a", Value: i}, {Key: "filler", Value: strings.Repeat("x", 1000)}}
+}
+
+func TestClusterFindings(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{3}})
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`, `{"shardCollection":"TESTDB.c","key":{"a":1}}`, `{"shardCollection":"TESTDB.h","key":{"a":"hashed"}}`)
+	w := c.Workspace()
+	found := FindingsOf(w)
+	always := []string{"warning config_servers_on_one_host", "warning few_members"}
+	acctest.Equal(t, slices.Sorted(maps.Keys(found)), append(always, "warning single_mongos"))
+	acctest.Equal(t, len(found["warning few_members"]), 2)
+	w.Run("plan", "-detailed-exitcode")
+
+	c.Admin(`{"balancerStop":1}`, `{"configureCollectionBalancing":"TESTDB.c","chunkSize":1}`,
+		`{"addShardToZone":"shard0","zone":"EU"}`, `{"updateZoneKeyRange":"TESTDB.h","min":{"a":{"$minKey":1}},"max":{"a":{"$maxKey":1}},"zone":"EU"}`)
+	c.Insert(Coll, 4000, bulky)
+	c.Run("TESTDB", `{"dropIndexes":"h","index":"a_hashed"}`)
+	c.Run("config",
+		`{"update":"collections","updates":[{"q":{"_id":"TESTDB.c"},"u":{"$set":{"noBalance":true}}}]}`,
+		`{"update":"chunks","updates":[{"q":{"min.a":{"$minKey":1},"max.a":{"$maxKey":1}},"u":{"$set":{"jumbo":true}}}]}`,
+		// No other release can join this cluster, so only the trace of one is made.
+		`{"update":"mongos","updates":[{"q":{"_id":"second:27017"},"u":{"$set":{"mongoVersion":"5.0.0","up":{"$numberLong":"1"},"waiting":true},"$currentDate":{"ping":true}},"upsert":true}]}`)
+	StoreSetting(c, "balancer", `{"activeWindow":{"start":"9am","stop":"5:00"}}`)
+	set := c.Set(c.Shards[0])
+	_, secondaries := set.Roles()
+	set.Reconfigure(secondaries[0].Host, `{"priority":0,"tags":{"use":"reports"}}`)
+	fragment(t, c, c.Shards[1])
+
+	found = FindingsOf(w)
+	takeFindings(t, found, map[string]string{
+		"error broken_balancer_settings": "9am", "error misplaced_chunks": c.DB + ".h", "error missing_shard_key_index": c.DB + ".h",
+		"warning balancer_stopped": "enabled = true", "warning jumbo_chunks": c.DB + ".c", "warning lopsided_data": "on shard1 and 0 B on shard0",
+		"warning mixed_versions": "5.0.0 (second:27017)", "warning partial_reporting_tag": "member of shard1",
+		"warning paused_collection": c.DB + ".c", "warning reclaimable_space": "on shard1",
+	})
+	acctest.Equal(t, slices.Sorted(maps.Keys(found)), always)
+	acctest.Equal(t, w.Writes(), nil)
+	c.Workspace().Example("pipeline-gate").Fail("plan").Has("postcondition failed", "chunks outside their zone")
+}
+
+// fragment deletes all but the end of a collection's file, which then cannot shrink.
+func fragment(t *testing.T, c *acctest.Cluster, shard *sandbox.ReplicaSet) {
+	t.Helper()
+	c.Run("TESTDB", `{"create":"logs","storageEngine":{"wiredTiger":{"configString":"block_compressor=none"}}}`)
+	for i := range 3 {
+		c.Insert("TESTDB.logs", 100, func(j int) bson.D {
+			return bson.D{{Key: "_id", Value: 100*i + j}, {Key: "filler", Value: strings.Repeat("x", 100_000)}}
+		})
+		c.Set(shard).Admin(`{"fsync":1}`)
+	}
+	c.Run("TESTDB", `{"delete":"logs","deletes":[{"q":{"_id":{"$lt":290}},"limit":0}]}`)
+	acctest.Eventually(t, "a checkpoint has freed the space", func() bool {
+		c.Set(shard).Admin(`{"fsync":1}`)
+		return c.Run("TESTDB", `{"dbStats":1,"freeStorage":1}`).Lookup("raw", shard.Seed(), "freeStorageSize").AsInt64() > 20<<20
+	})
+}
+
+func TestClusterFindsServersThatAreDown(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{3}})
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`, `{"shardCollection":"TESTDB.c","key":{"a":1}}`)
+	set := c.Set(c.Shards[0])
+	_, secondaries := set.Roles()
+	secondaries[0].Kill()
+	c.Shards[1].Members[0].Kill()
+	acctest.Eventually(t, "the primary misses the member", func() bool { return set.State(secondaries[0].Host) != "SECONDARY" })
+	found := FindingsOf(c.Workspace())
+	takeFindings(t, found, map[string]string{"error server_down": "shard1", "warning server_down": secondaries[0].Host})
+}
+
+func TestClusterSaysWhatItCouldNotCheck(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 1, Secured: true})
+	c.Admin(`{"shardCollection":"TESTDB.c","key":{"a":1}}`, CreateUser("terraform", MainPassword, `"clusterManager"`))
+	found := FindingsOf(Secured{Cluster: c, T: t}.Workspace(MainLogin, ClientTLS))
+	for finding, reason := range map[string]string{
+		"few_members": "shard-local user", "lopsided_data": "clusterMonitor", "missing_shard_key_index": "dbAdmin", "reclaimable_space": "clusterMonitor",
+	} {
+		if messages := fmt.Sprint(found["unchecked "+finding]); !strings.Contains(messages, reason) {
+			t.Errorf("%s should be unchecked for want of %s: %v", finding, reason, found)
+		}
+	}
+}

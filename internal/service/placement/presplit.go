@@ -1,0 +1,175 @@
+package placement
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+)
+
+func newPresplit() lifecycle.Definition {
+	return &lifecycle.Resource[presplitModel, *presplitModel]{
+		Name:             "presplit",
+		Description:      "Cuts a collection's empty key space into chunks and spreads them over shards, so that the first writes spread too.",
+		SubjectAttribute: "namespace",
+		Timeout:          lifecycle.SlowTimeout,
+		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
+		Importable:       listPresplits,
+		Attributes: map[string]schema.Attribute{
+			"namespace": attrs.Namespace(),
+			"key":       attrs.Key("The collection's shard key, which orders the fields of the points."),
+			"split_points": schema.ListAttribute{
+				MarkdownDescription: "Where chunks start, as Extended JSON, in any order. Give this or `spread`.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Validators:          []validator.List{listvalidator.ExactlyOneOf(path.MatchRoot("spread")), listvalidator.NoNullValues()},
+			},
+			"spread": spreadAttribute(),
+			"placement": attrs.Choice("`contiguous` (the default) gives each shard one equal run of each prefix. `round_robin` puts neighbours on different shards. `none` only splits.",
+				Contiguous, RoundRobin, Unplaced),
+			"shards": schema.SetAttribute{
+				MarkdownDescription: "The shards to use. Defaults to all. Draining shards are skipped, and a zoned range goes only to its zone's shards.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Validators:          []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
+			},
+			"keep_boundaries": attrs.Flag(true, "Keep the auto-merger (MongoDB 7.0+) away from this collection until destroy. Defaults to `true`."),
+			"intact":          attrs.Health("False if a boundary was lost inside a chunk that holds no documents. The next apply restores it."),
+		},
+	}
+}
+
+type presplitModel struct {
+	lifecycle.Common
+	attrs.Namespaced
+	Key            types.List   `tfsdk:"key"`
+	SplitPoints    types.List   `tfsdk:"split_points"`
+	Spread         types.Object `tfsdk:"spread"`
+	Placement      types.String `tfsdk:"placement"`
+	Shards         types.Set    `tfsdk:"shards"`
+	KeepBoundaries types.Bool   `tfsdk:"keep_boundaries"`
+	Intact         types.Bool   `tfsdk:"intact"`
+}
+
+func (m *presplitModel) ParseImportID(id string) error {
+	m.Placement, m.KeepBoundaries = types.StringValue(Contiguous), types.BoolValue(true)
+	return m.SetNamespace(id)
+}
+
+func (m *presplitModel) Validate() error {
+	if err := cmp.Or(m.CheckNamespace(), attrs.CheckKey("key", "shard key", m.Key)); err != nil {
+		return err
+	}
+	if !attrs.Given(m.Key) || !attrs.Known(m.Key, m.SplitPoints, m.Spread) {
+		spread := attrs.FieldsOf(m.Spread)
+		return cmp.Or(
+			plan.Invalid("split_points", checkBoundSyntax(m.SplitPoints.Elements()...)),
+			plan.Invalid("spread", checkBoundSyntax(append(attrs.Get[types.List](spread, "prefixes").Elements(), spread["min"], spread["max"])...)),
+		)
+	}
+	_, err := m.spec()
+	return err
+}
+
+func (m *presplitModel) spec() (spec presplitSpec, err error) {
+	spec = presplitSpec{Key: attrs.KeyOf(m.Key), Placement: m.Placement.ValueString(), KeepBoundaries: m.KeepBoundaries.ValueBool()}
+	if attrs.Given(m.Shards) {
+		spec.Shards = slices.Sorted(slices.Values(attrs.StringsOf(m.Shards.Elements())))
+	}
+	if m.Spread.IsNull() {
+		group, err := keyspace.ParseSplitPoints(spec.Key, attrs.StringsOf(m.SplitPoints.Elements()))
+		spec.Attribute, spec.Groups = "split_points", []keyspace.Group{group}
+		return spec, plan.Invalid(spec.Attribute, err)
+	}
+	spread := spreadOf(m.Spread)
+	spec.Attribute, spec.EvenHashes = "spread", spread.Over == keyspace.OverHash && spread.Prefixes == nil
+	spec.Groups, err = spread.Groups(spec.Key)
+	return spec, plan.Invalid(spec.Attribute, err)
+}
+
+// recorded has no groups if the key changed under points that no longer fit it.
+func (m *presplitModel) recorded() (spec *presplitSpec, fits bool) {
+	if m == nil {
+		return nil, false
+	}
+	parsed, err := m.spec()
+	if err != nil {
+		parsed.Groups = nil
+	}
+	return &parsed, err == nil
+}
+
+func (m *presplitModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
+	now, err := client.Collection(ctx, m.Parsed(), mongo.Chunks)
+	if err != nil || now.Sharding == nil {
+		return false, err
+	}
+	key := now.Sharding.Key
+	m.Key = attrs.RefreshedKey(ctx, m.Key, key)
+	if imported := m.SplitPoints.IsNull() && m.Spread.IsNull(); imported {
+		m.SplitPoints = types.ListValueMust(types.StringType, attrs.StringValues(keyspace.SplitPoints(key, now.Chunks)))
+	}
+	version, err := client.Version(ctx)
+	if version.Has(mongo.AutoMerger) {
+		m.KeepBoundaries = types.BoolValue(now.Sharding.AutoMergeOff)
+	}
+	spec, fits := m.recorded()
+	if lacking := spec.ChunksToProbe(now); err == nil && len(lacking) > 0 {
+		if err = client.Fill(ctx, &now, mongo.Contents); err == nil {
+			err = client.Probe(ctx, &now, key, lacking)
+		}
+	}
+	m.Intact = types.BoolValue(fits && len(spec.LostBoundaries(now)) == 0)
+	return true, err
+}
+
+func (m *presplitModel) PlanApply(prior *presplitModel) (mongo.Planner, error) {
+	wanted, err := m.spec()
+	seen, _ := prior.recorded()
+	var first *catalog.CollectionState
+	observe := func(ctx context.Context, client *mongo.Client) (presplitState, error) {
+		now, err := client.Collection(ctx, m.Parsed(), mongo.Contents, mongo.Shards, mongo.ZoneRanges, mongo.Chunks, mongo.BalancerSettings)
+		if err == nil {
+			err = client.Fill(ctx, &now, mongo.KeyValues(wanted.Key))
+		}
+		if err != nil || !now.ShardedOn(wanted.Key) {
+			return presplitState{CollectionState: now}, err
+		}
+		if err = client.Probe(ctx, &now, wanted.Key, wanted.ChunksToProbe(now)); err == nil {
+			err = client.Probe(ctx, &now, wanted.Key, wanted.CellsToProbe(seen, now))
+		}
+		first = cmp.Or(first, &now)
+		return presplitState{CollectionState: now, OccupiedAtFirst: first.Occupied}, err
+	}
+	return lifecycle.PlanFrom(observe, func(now presplitState) (plan.Plan, error) { return planPresplit(wanted, seen, now) }), err
+}
+
+func (m *presplitModel) PlanDestroy() (mongo.Planner, error) {
+	observe := func(ctx context.Context, client *mongo.Client) (catalog.CollectionState, error) {
+		return client.Collection(ctx, m.Parsed(), mongo.BalancerSettings)
+	}
+	return lifecycle.PlanFrom(observe, func(now catalog.CollectionState) (plan.Plan, error) {
+		return planPresplitDestroy(m.KeepBoundaries.ValueBool(), now)
+	}), nil
+}
+
+func listPresplits(inventory catalog.Inventory) (listing lifecycle.Listing) {
+	for _, c := range inventory.Sharded() {
+		// Nothing else tells boundaries that were meant from those that the balancer made.
+		listing.Add(c.Sharding.AutoMergeOff, c.Namespace.String())
+	}
+	return listing
+}

@@ -1,0 +1,135 @@
+package placement
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+)
+
+func newZoneRanges() lifecycle.Definition {
+	return &lifecycle.Resource[zoneRangesModel, *zoneRangesModel]{
+		Name:             "zone_ranges",
+		Description:      "All the zone ranges of one collection.",
+		SubjectAttribute: "namespace",
+		Timeout:          lifecycle.SlowTimeout,
+		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
+		Importable:       listZoneRanges,
+		Attributes: map[string]schema.Attribute{
+			"namespace":         attrs.Namespace(),
+			"key":               attrs.Key("The collection's shard key, which orders the fields of the bounds."),
+			"ranges":            RangesAttribute("At most 5,000 ranges, by label. Labels exist only in Terraform: renaming one sends nothing."),
+			"move_empty_ranges": attrs.Flag(true, "Move each range that holds no documents to its zone during apply, even with the balancer off. Defaults to `true`."),
+			"on_destroy": schema.StringAttribute{
+				MarkdownDescription: "`remove` has destroy remove every range. By default, ranges that hold documents stay.",
+				Optional:            true,
+				Validators:          []validator.String{stringvalidator.OneOf(plan.Remove)},
+			},
+			"complete": attrs.Health("False if an apply was interrupted while it had balancing paused, or if a range is stored in a form that does not fit the key. The next apply repairs both."),
+		},
+	}
+}
+
+type zoneRangesModel struct {
+	lifecycle.Common
+	attrs.Namespaced
+	Key             types.List   `tfsdk:"key"`
+	Ranges          types.Map    `tfsdk:"ranges"`
+	MoveEmptyRanges types.Bool   `tfsdk:"move_empty_ranges"`
+	OnDestroy       types.String `tfsdk:"on_destroy"`
+	Complete        types.Bool   `tfsdk:"complete"`
+}
+
+func (m *zoneRangesModel) ParseImportID(id string) error {
+	m.MoveEmptyRanges = types.BoolValue(true)
+	return m.SetNamespace(id)
+}
+
+func (m *zoneRangesModel) Validate() error {
+	if err := cmp.Or(m.CheckNamespace(), attrs.CheckKey("key", "shard key", m.Key)); err != nil {
+		return err
+	}
+	if !attrs.Given(m.Key) || !attrs.Known(m.Key) {
+		return checkRangeSyntax("ranges", m.Ranges)
+	}
+	_, err := ParseRanges("ranges", attrs.KeyOf(m.Key), m.Ranges)
+	return err
+}
+
+func (m *zoneRangesModel) spec(ranges []keyspace.ZoneRange) zoneRangesSpec {
+	return zoneRangesSpec{Namespace: m.Parsed(), Key: attrs.KeyOf(m.Key), Ranges: ranges, MoveEmpty: m.MoveEmptyRanges.ValueBool()}
+}
+
+func (m *zoneRangesModel) recorded() *zoneRangesSpec {
+	if m == nil {
+		return nil
+	}
+	return new(m.spec(recordedRanges(attrs.KeyOf(m.Key), m.Ranges)))
+}
+
+func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
+	now, err := client.Collection(ctx, m.Parsed(), mongo.ZoneRanges, mongo.Shards)
+	// The catalog describes only a time series that is sharded.
+	if err == nil && now.Sharding == nil && len(now.Ranges) > 0 {
+		err = client.Fill(ctx, &now, mongo.Options)
+	}
+	key := now.KeyOfRanges(attrs.KeyOf(m.Key))
+	if err != nil || key == nil {
+		return false, err
+	}
+	m.Key = attrs.RefreshedKey(ctx, m.Key, key)
+	m.Ranges = refreshedRanges(key, m.Ranges, now.Ranges)
+	m.Complete = types.BoolValue(!now.Swapping() && !slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
+	return true, nil
+}
+
+func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, error) {
+	ranges, err := ParseRanges("ranges", attrs.KeyOf(m.Key), m.Ranges)
+	wanted, seen := m.spec(ranges), prior.recorded()
+	return lifecycle.PlanFrom(observeRanges(wanted), func(now catalog.CollectionState) (plan.Plan, error) {
+		return planZoneRanges(wanted, seen, now)
+	}), err
+}
+
+func (m *zoneRangesModel) PlanDestroy() (mongo.Planner, error) {
+	seen := m.recorded()
+	return lifecycle.PlanFrom(observeRanges(m.spec(nil)), func(now catalog.CollectionState) (plan.Plan, error) {
+		return planZoneRangesDestroy(*seen, m.OnDestroy.ValueString() == plan.Remove, now)
+	}), nil
+}
+
+func observeRanges(wanted zoneRangesSpec) func(context.Context, *mongo.Client) (catalog.CollectionState, error) {
+	return func(ctx context.Context, client *mongo.Client) (catalog.CollectionState, error) {
+		now, err := client.Collection(ctx, wanted.Namespace, mongo.Contents, mongo.Shards, mongo.ZoneRanges, mongo.Chunks, mongo.BalancerSettings)
+		if err == nil {
+			err = client.Fill(ctx, &now, mongo.KeyValues(wanted.Key))
+		}
+		if err != nil {
+			return now, err
+		}
+		for _, ranges := range RangesToProbe(wanted, now) {
+			if err := client.Probe(ctx, &now, now.KeyOfRanges(wanted.Key), ranges); err != nil {
+				return now, err
+			}
+		}
+		return now, nil
+	}
+}
+
+func listZoneRanges(inventory catalog.Inventory) (listing lifecycle.Listing) {
+	for _, c := range inventory.Collections {
+		listing.Add(len(c.Ranges) > 0, c.Namespace.String())
+	}
+	return listing
+}

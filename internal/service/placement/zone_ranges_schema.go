@@ -1,0 +1,118 @@
+package placement
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+)
+
+// maxRangeErrors keeps one mistake in a for expression from filling the screen.
+const maxRangeErrors = 5
+
+var rangeType = types.ObjectType{AttrTypes: map[string]attr.Type{
+	"zone": types.StringType, "prefix": types.StringType, "min": types.StringType, "max": types.StringType,
+}}
+
+func RangesAttribute(description string) schema.MapNestedAttribute {
+	bound := func(description string) schema.Attribute {
+		return schema.StringAttribute{MarkdownDescription: description, Optional: true}
+	}
+	return schema.MapNestedAttribute{
+		MarkdownDescription: description,
+		Required:            true,
+		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+			"zone":   schema.StringAttribute{MarkdownDescription: "The zone that holds the range.", Required: true},
+			"prefix": bound("Values for the key's leading fields, as Extended JSON. The range is every key that starts with them. Use it in place of `min` and `max`."),
+			"min":    bound("Inclusive lower bound, as Extended JSON. Defaults to the lowest key."),
+			"max":    bound("Exclusive upper bound, as Extended JSON. Defaults to the highest key."),
+		}},
+	}
+}
+
+func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.ZoneRange, error) {
+	if value.IsNull() {
+		return keyspace.ZoneRange{}, errors.New("it is null: give it a zone, or leave it out")
+	}
+	f := attrs.FieldsOf(value)
+	bound := func(name string) *string { return attrs.Get[types.String](f, name).ValueStringPointer() }
+	r, err := keyspace.RangeText{Prefix: bound("prefix"), Min: bound("min"), Max: bound("max")}.Parse(key)
+	return keyspace.ZoneRange{Range: r, Zone: f.Text("zone"), Label: label}, err
+}
+
+func checkRangeCount(attribute string, n int) error {
+	if n > keyspace.MaxZoneRanges {
+		return plan.Refuse(attribute, "Too many zone ranges", "There are %d, and the limit is %d. Join neighbours that share a zone.", n, keyspace.MaxZoneRanges)
+	}
+	return nil
+}
+
+func invalidRange(attribute, label string, err error) error {
+	return plan.Refuse(attribute, fmt.Sprintf("Invalid zone range %q", label), "%s", plan.Sentence(err)).At(label)
+}
+
+// checkRangeSyntax is all that validate can do when the key is another resource's.
+func checkRangeSyntax(attribute string, value types.Map) error {
+	elements := value.Elements()
+	for _, label := range slices.Sorted(maps.Keys(elements)) {
+		f := attrs.FieldsOf(elements[label])
+		if err := checkBoundSyntax(f["prefix"], f["min"], f["max"]); err != nil {
+			return invalidRange(attribute, label, err)
+		}
+	}
+	return checkRangeCount(attribute, len(elements))
+}
+
+func checkBoundSyntax(bounds ...attr.Value) error {
+	for _, bound := range bounds {
+		if text, _ := bound.(types.String); attrs.Given(text) {
+			if err := keyspace.CheckBound(text.ValueString()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ParseRanges reads the ranges whose bounds are known, in key order. It is nil for a null map.
+func ParseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspace.ZoneRange, error) {
+	if !attrs.Given(value) {
+		return nil, nil
+	}
+	elements := value.Elements()
+	if err := checkRangeCount(attribute, len(elements)); err != nil {
+		return nil, err
+	}
+	ranges := make([]keyspace.ZoneRange, 0, len(elements))
+	var refusals []error
+	for _, label := range slices.Sorted(maps.Keys(elements)) {
+		f := attrs.FieldsOf(elements[label])
+		if elements[label].IsUnknown() || len(f) > 0 && !attrs.Known(f["prefix"], f["min"], f["max"]) {
+			continue
+		}
+		r, err := parseRange(key, label, elements[label])
+		if err == nil && attrs.Known(f["zone"]) {
+			err = checkZoneName(r.Zone)
+		}
+		if err == nil {
+			ranges = append(ranges, r)
+		} else if len(refusals) < maxRangeErrors {
+			refusals = append(refusals, invalidRange(attribute, label, err))
+		}
+	}
+	keyspace.SortZoneRanges(ranges)
+	if a, b, found := keyspace.FirstOverlap(ranges); found {
+		refusals = append(refusals, plan.Refuse(attribute, fmt.Sprintf("Zone ranges %q and %q overlap", a.Label, b.Label),
+			"A key can be in only one range. End one where the other starts.\n\n  %s: %s\n  %s: %s",
+			a.Label, a.Describe(key), b.Label, b.Describe(key)).At(b.Label))
+	}
+	return ranges, errors.Join(refusals...)
+}

@@ -1,0 +1,72 @@
+package topology
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+)
+
+// originAttribute is no nested attribute, since Terraform 1.5 crashes on a computed one when it generates configuration.
+var originAttribute = schema.ObjectAttribute{
+	MarkdownDescription: "The settings that the resource found, which destroy restores. `was_member` is false if it added the host, which destroy then removes. " +
+		"Null after an import, or if the member already had its settings; destroy then leaves it as it is.",
+	Computed:      true,
+	PlanModifiers: []planmodifier.Object{objectplanmodifier.UseStateForUnknown()},
+	AttributeTypes: map[string]attr.Type{
+		"was_member":    types.BoolType,
+		"priority":      types.Float64Type,
+		"votes":         types.Int64Type,
+		"hidden":        types.BoolType,
+		"delay_seconds": types.Int64Type,
+		"tags":          types.MapType{ElemType: types.StringType},
+	},
+}
+
+func originOf(value types.Object) *memberOrigin {
+	if !attrs.Given(value) {
+		return nil
+	}
+	origin := attrs.FieldsOf(value)
+	return &memberOrigin{WasMember: origin.Flag("was_member"), MemberSettings: catalog.MemberSettings{
+		Priority:     attrs.Get[types.Float64](origin, "priority").ValueFloat64(),
+		Votes:        attrs.Get[types.Int64](origin, "votes").ValueInt64(),
+		Hidden:       origin.Flag("hidden"),
+		DelaySeconds: attrs.Get[types.Int64](origin, "delay_seconds").ValueInt64(),
+		Tags:         tagsOf(attrs.Get[types.Map](origin, "tags")),
+	}}
+}
+
+func originValue(origin *memberOrigin) types.Object {
+	if origin == nil {
+		return types.ObjectNull(originAttribute.AttributeTypes)
+	}
+	return types.ObjectValueMust(originAttribute.AttributeTypes, attrs.Fields{
+		"was_member":    types.BoolValue(origin.WasMember),
+		"priority":      types.Float64Value(origin.Priority),
+		"votes":         types.Int64Value(origin.Votes),
+		"hidden":        types.BoolValue(origin.Hidden),
+		"delay_seconds": types.Int64Value(origin.DelaySeconds),
+		"tags":          tagsValue(origin.Tags),
+	})
+}
+
+func tagsOf(value types.Map) map[string]string {
+	elements, tags := attrs.Fields(value.Elements()), make(map[string]string)
+	for name := range elements {
+		tags[name] = elements.Text(name)
+	}
+	return tags
+}
+
+func tagsValue(tags map[string]string) types.Map {
+	elements := make(map[string]attr.Value, len(tags))
+	for name, value := range tags {
+		elements[name] = types.StringValue(value)
+	}
+	return types.MapValueMust(types.StringType, elements)
+}

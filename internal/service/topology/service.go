@@ -1,0 +1,19 @@
+// Package topology manages shards, replica set members and routers.
+package topology
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/action"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+)
+
+// Service lists what the package adds to the provider.
+var Service = lifecycle.Service{
+	Resources: []func() lifecycle.Definition{
+		newReportingMember,
+		newShard,
+	},
+	Actions: []func() action.Action{
+		newFlushRouterConfig,
+	},
+}
