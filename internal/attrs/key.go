@@ -11,6 +11,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// Key is the attribute of a shard key or an index key.
 func Key(description string) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
 		MarkdownDescription: description,
@@ -22,6 +23,7 @@ func Key(description string) schema.ListNestedAttribute {
 	}
 }
 
+// KeyOf reads a Key attribute.
 func KeyOf(list types.List) keyspace.Key {
 	var key keyspace.Key
 	for _, element := range list.Elements() {

@@ -13,6 +13,7 @@ import (
 // RequiresReplace makes a change of the attribute mean another resource.
 var RequiresReplace = []planmodifier.String{stringplanmodifier.RequiresReplace()}
 
+// Namespace is the attribute that names a resource's collection.
 func Namespace() schema.StringAttribute {
 	return schema.StringAttribute{
 		MarkdownDescription: "The collection, as `database.collection`.",
@@ -44,7 +45,7 @@ func (n *Namespaced) CheckNamespace() error {
 	return plan.Invalid("namespace", err)
 }
 
-// Parsed is for a model that has passed checkNamespace.
+// Parsed is for a model that has passed CheckNamespace.
 func (n *Namespaced) Parsed() keyspace.Namespace {
 	namespace, _ := keyspace.ParseNamespace(n.Namespace.ValueString())
 	return namespace

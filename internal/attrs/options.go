@@ -11,8 +11,10 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// NotEmpty refuses the empty string.
 var NotEmpty = []validator.String{stringvalidator.LengthAtLeast(1)}
 
+// Flag is a switch with a default.
 func Flag(byDefault bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{MarkdownDescription: description, Optional: true, Computed: true, Default: booldefault.StaticBool(byDefault)}
 }

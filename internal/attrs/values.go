@@ -15,6 +15,7 @@ import (
 // Fields are the attributes of a nested object. A null object has none.
 type Fields map[string]attr.Value
 
+// FieldsOf opens an object.
 func FieldsOf(value attr.Value) Fields {
 	object, _ := value.(types.Object)
 	return object.Attributes()
@@ -60,6 +61,7 @@ func hasUnknown(value attr.Value) bool {
 // Given reports whether the configuration sets a value that is known.
 func Given(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
 
+// StringsOf reads the elements of a list or set. A null or unknown one is empty.
 func StringsOf(elements []attr.Value) []string {
 	return Mapped(elements, func(element attr.Value) string {
 		text, _ := element.(types.String)
@@ -67,6 +69,7 @@ func StringsOf(elements []attr.Value) []string {
 	})
 }
 
+// StringValues is the reverse of StringsOf.
 func StringValues(texts []string) []attr.Value {
 	return Mapped(texts, func(text string) attr.Value { return types.StringValue(text) })
 }

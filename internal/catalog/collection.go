@@ -114,11 +114,13 @@ func (c CollectionState) KeyOfRanges(expected keyspace.Key) keyspace.Key {
 	return expected
 }
 
+// HoldsDocuments reports whether a probe found documents in exactly this range.
 func (c CollectionState) HoldsDocuments(r keyspace.Range) bool {
 	_, found := keyspace.FindRange(c.Occupied, r)
 	return found
 }
 
+// BoundBSON is a bound with the field names that the server stores.
 func (c CollectionState) BoundBSON(key keyspace.Key, b keyspace.Bound) bson.D {
 	return b.BSON(c.TimeSeries.BucketKey(key))
 }

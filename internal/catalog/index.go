@@ -15,6 +15,7 @@ func (i Index) NeedsRebuild(wanted Index) bool {
 		i.ExpireAfterSeconds != nil && wanted.ExpireAfterSeconds == nil
 }
 
+// SameExpiry reports whether both expire documents after the same time, or neither does.
 func (i Index) SameExpiry(other Index) bool {
 	a, b := i.ExpireAfterSeconds, other.ExpireAfterSeconds
 	return a == b || a != nil && b != nil && *a == *b
@@ -41,6 +42,7 @@ type Index struct {
 	Special bool
 }
 
+// IsID reports whether it is the index that every collection has on _id.
 func (i Index) IsID() bool { return i.Key.Equal(keyspace.RangedKey("_id")) }
 
 // Covers reports whether the index could serve key, were it visible.
@@ -62,6 +64,7 @@ func (c Contents) KeyIndex(key keyspace.Key) (Index, bool) {
 	return c.FindIndex(func(i Index) bool { return i.Supports(key) })
 }
 
+// FindIndex gives the first index that matches.
 func (c Contents) FindIndex(match func(Index) bool) (Index, bool) {
 	i := slices.IndexFunc(c.Indexes, match)
 	if i < 0 {

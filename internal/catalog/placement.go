@@ -14,6 +14,7 @@ func (c CollectionState) strays(r keyspace.ZoneRange) []Chunk {
 	})
 }
 
+// Misplaced reports whether part of the range is on a shard outside its zone.
 func (c CollectionState) Misplaced(r keyspace.ZoneRange) bool { return len(c.strays(r)) > 0 }
 
 // MisplacedChunks lists, once each, the chunks that break a stored range.

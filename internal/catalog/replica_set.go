@@ -95,6 +95,7 @@ func (s ReplicaSet) Member(host string) (SetMember, bool) {
 	return SetMember{}, false
 }
 
+// IndexOf is a member's position, or -1.
 func (s ReplicaSet) IndexOf(host string) int {
 	return slices.IndexFunc(s.Members, func(m SetMember) bool { return SameHost(m.Host, host) })
 }
@@ -110,16 +111,22 @@ func (s ReplicaSet) Hosts(tests ...func(SetMember) bool) []string {
 	return hosts
 }
 
+// Count counts the members that pass every test.
 func (s ReplicaSet) Count(tests ...func(SetMember) bool) int { return len(s.Hosts(tests...)) }
 
+// IsPrimary reports whether the member takes writes.
 func (m SetMember) IsPrimary() bool { return m.Status.State == StatePrimary }
 
+// IsVoter reports whether the member votes.
 func (m SetMember) IsVoter() bool { return m.Votes > 0 }
 
+// IsElectable reports whether the member can become the primary.
 func (m SetMember) IsElectable() bool { return m.Priority > 0 }
 
+// HoldsData is false for an arbiter.
 func (m SetMember) HoldsData() bool { return !m.Arbiter }
 
+// IsHealthy is false for a member that is down, syncing or recovering.
 func (m SetMember) IsHealthy() bool {
 	return slices.Contains([]string{StatePrimary, StateSecondary, StateArbiter}, m.Status.State)
 }
@@ -127,6 +134,7 @@ func (m SetMember) IsHealthy() bool {
 // Acknowledges reports whether a write can count on the member without waiting.
 func (m SetMember) Acknowledges() bool { return m.HoldsData() && m.IsHealthy() && m.DelaySeconds == 0 }
 
+// IsCaughtUp allows for the member's own delay.
 func (m SetMember) IsCaughtUp() bool {
 	return m.IsHealthy() && m.Status.Lag <= caughtUpLag+time.Duration(m.DelaySeconds)*time.Second
 }
@@ -144,6 +152,7 @@ func (s MemberSettings) String() string {
 	return fmt.Sprintf("priority = %g, votes = %d, hidden = %t, delay_seconds = %d, tags = %s", s.Priority, s.Votes, s.Hidden, s.DelaySeconds, TagsText(s.Tags))
 }
 
+// TagsText writes tags as HCL, in order.
 func TagsText(tags map[string]string) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(tags)) {

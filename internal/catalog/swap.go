@@ -12,6 +12,7 @@ func (c CollectionState) SwapMark(thenResume bool) string {
 	return ReservedZonePrefix + "swap-stay-paused:" + c.Namespace.String()
 }
 
+// Marked reports whether a shard has the swap's label.
 func (c CollectionState) Marked(thenResume bool) bool {
 	return len(c.Topology.InZone(c.SwapMark(thenResume))) > 0
 }

@@ -71,6 +71,7 @@ func (t Topology) Open() Topology {
 	return t.Where(func(s Shard) bool { return !s.Draining })
 }
 
+// Where is the shards that pass the test.
 func (t Topology) Where(keep func(Shard) bool) Topology {
 	return slices.DeleteFunc(slices.Clone(t), func(s Shard) bool { return !keep(s) })
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
-// Model is all that a resource has to say for itself.
+// Model is implemented by each resource's Terraform data.
 type Model[M any] interface {
 	*M
 	Base() *Common
@@ -18,7 +18,7 @@ type Model[M any] interface {
 	ImportID() string
 	// ParseImportID is the reverse of ImportID. It also sets the defaults that Refresh does not.
 	ParseImportID(id string) error
-	// LockKey names what the resource works on. Resources with the same one take turns.
+	// LockKey names what the resource works on. Resources with the same key run one at a time.
 	LockKey() string
 	// Validate refuses what the known part of the configuration proves wrong.
 	Validate() error

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
@@ -28,12 +29,13 @@ type Resource[M any, P Model[M]] struct {
 	SubjectAttribute string
 	Timeout          time.Duration
 	// Importable finds what can be imported.
-	Importable func(catalog.Inventory) Listing
+	Importable func(context.Context, *mongo.Client, catalog.Inventory) Listing
 	// Roles are the built-in roles that the resource needs.
 	Roles []string
 	run   *Run
 }
 
+// Default time limits.
 const (
 	QuickTimeout = 20 * time.Minute
 	// SlowTimeout is for work that grows with the data.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
 func (l *Resource[M, P]) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
@@ -23,7 +24,7 @@ func (l *Resource[M, P]) List(ctx context.Context, req list.ListRequest, stream 
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
 		return
 	}
-	listing := l.Listing(inventory)
+	listing := l.Listing(ctx, l.run.Client, inventory)
 	if listing.Incomplete != nil {
 		diags.AddWarning("The list of "+l.TypeName()+" may be incomplete", listing.Incomplete.Error())
 	}
@@ -72,8 +73,8 @@ func (l *Listing) Add(exists bool, id string) {
 }
 
 // Listing gives the import IDs in order.
-func (l *Resource[M, P]) Listing(inventory catalog.Inventory) Listing {
-	listing := l.Importable(inventory)
+func (l *Resource[M, P]) Listing(ctx context.Context, client *mongo.Client, inventory catalog.Inventory) Listing {
+	listing := l.Importable(ctx, client, inventory)
 	listing.IDs = slices.Sorted(slices.Values(listing.IDs))
 	return listing
 }

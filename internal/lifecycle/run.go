@@ -84,13 +84,14 @@ func (r *Run) Lock(subject string) *semaphore.Weighted {
 	return Shared(r, "lock "+subject, semaphore.NewWeighted(1))
 }
 
-// ImportIDs lists, by resource type, everything on the cluster that can be imported.
-func (r *Run) ImportIDs(inventory catalog.Inventory) map[string][]string {
-	ids := make(map[string][]string)
-	for _, definition := range r.definitions {
-		ids[definition.TypeName()] = append([]string{}, definition.Listing(inventory).IDs...)
+// Listings has, by resource type, everything on the cluster that can be imported.
+func (r *Run) Listings(ctx context.Context, inventory catalog.Inventory) map[string]Listing {
+	found := mongo.AllAtOnce(r.definitions, func(d Definition) Listing { return d.Listing(ctx, r.Client, inventory) })
+	listings := make(map[string]Listing)
+	for i, definition := range r.definitions {
+		listings[definition.TypeName()] = found[i]
 	}
-	return ids
+	return listings
 }
 
 // postpone keeps a removal to try again after each later change in the run.

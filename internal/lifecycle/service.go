@@ -2,12 +2,15 @@
 package lifecycle
 
 import (
+	"context"
+
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
 // Service is what one area adds to the provider.
@@ -22,7 +25,7 @@ type Definition interface {
 	resource.Resource
 	list.ListResource
 	TypeName() string
-	Listing(catalog.Inventory) Listing
+	Listing(context.Context, *mongo.Client, catalog.Inventory) Listing
 	NeededRoles() []string
 	// CanonicalID is an import ID as state has it.
 	CanonicalID(id string) (string, error)

@@ -15,6 +15,7 @@ func (c *Client) Topology(ctx context.Context) (catalog.Topology, error) {
 	return FindConfig[catalog.Shard](ctx, c, "shards", nil, sortBy("_id"))
 }
 
+// DistinctConfig lists, in order, the values of one field in the config database.
 func (c *Client) DistinctConfig(ctx context.Context, collection, field string, filter bson.D) ([]string, error) {
 	reply, err := Ask[struct{ Values []string }](ctx, c, "config", bson.D{
 		{Key: "distinct", Value: collection}, {Key: "key", Value: field}, {Key: "query", Value: filter},

@@ -84,6 +84,7 @@ func Indexes(ctx context.Context, c *Client, state *catalog.CollectionState) (er
 	return err
 }
 
+// IndexSpec is an index as the server lists it.
 type IndexSpec struct {
 	Name      string     `bson:"name"`
 	Key       bson.Raw   `bson:"key"`
@@ -95,6 +96,7 @@ type IndexSpec struct {
 	Collation *collation `bson:"collation"`
 }
 
+// Index is the spec in the catalog's terms.
 func (s IndexSpec) Index() catalog.Index {
 	key, plain := keyspace.KeyFromBSON(s.Key)
 	return catalog.Index{

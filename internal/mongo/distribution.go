@@ -8,6 +8,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// IsZoned reports whether the collection has zone ranges.
 func IsZoned(state catalog.CollectionState) bool { return len(state.Ranges) > 0 }
 
 // Distribution reads how a sharded collection lies over the shards, from the
@@ -21,7 +22,7 @@ func (c *Client) Distribution(ctx context.Context, namespace keyspace.Namespace)
 		return catalog.Distribution{}, plan.NotSharded(now)
 	}
 	var (
-		tallies []chunkTally
+		tallies []ChunkTally
 		stats   []shardStats
 		verdict struct{ BalancerCompliant bool }
 	)
@@ -49,7 +50,7 @@ func (c *Client) Distribution(ctx context.Context, namespace keyspace.Namespace)
 	return catalog.Distribution{Shares: sharesOf(now, tallies, stats), Balanced: verdict.BalancerCompliant}, nil
 }
 
-func sharesOf(now catalog.CollectionState, tallies []chunkTally, stats []shardStats) []catalog.Share {
+func sharesOf(now catalog.CollectionState, tallies []ChunkTally, stats []shardStats) []catalog.Share {
 	byShard := make(map[string]catalog.Share)
 	for _, shard := range stats {
 		share := catalog.Share{Documents: shard.Count - shard.Orphans, Orphans: shard.Orphans, Reclaimable: shard.FreeBytes}

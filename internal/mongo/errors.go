@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 )
 
+// Error codes of the server.
 const (
 	CodeUnauthorized      = 13
 	CodeNamespaceNotFound = 26
@@ -64,6 +65,7 @@ var abortCodes = []int{
 	11601, // Interrupted
 }
 
+// HasCode reports whether the server answered with one of the codes.
 func HasCode(err error, codes ...int) bool {
 	server, ok := errors.AsType[mongo.ServerError](err)
 	return ok && slices.ContainsFunc(codes, server.HasErrorCode)
@@ -78,6 +80,7 @@ func isConflict(err error) bool {
 	return HasCode(err, conflictCodes...) || errors.Is(err, errReshardRunning)
 }
 
+// IsTransient reports whether the same request may succeed in a moment.
 func IsTransient(err error) bool {
 	_, noServer := errors.AsType[topology.ServerSelectionError](err)
 	// One operation's lost connection also fails those that only waited for the pool.

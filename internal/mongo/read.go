@@ -18,6 +18,7 @@ const (
 	readsAtOnce = 10
 )
 
+// WholeCursor is the cursor option that asks for everything at once.
 var WholeCursor = bson.E{Key: "cursor", Value: bson.D{{Key: "batchSize", Value: OneBatch}}}
 
 // Ask sends mongos a command that changes nothing, and decodes its reply.
@@ -69,6 +70,7 @@ func FindConfig[T any](ctx context.Context, c *Client, collection string, filter
 	}, options...))
 }
 
+// Aggregate runs a pipeline that changes nothing.
 func Aggregate[T any](ctx context.Context, c *Client, namespace keyspace.Namespace, pipeline ...bson.D) ([]T, error) {
 	return AskAll[T](ctx, c, namespace.Database, bson.D{{Key: "aggregate", Value: namespace.Collection}, {Key: "pipeline", Value: pipeline}, WholeCursor})
 }

@@ -23,6 +23,7 @@ func (c *Client) Hello(ctx context.Context, host string) (newcomer catalog.Candi
 	return newcomer
 }
 
+// ShardReplicas is ReplicaSet with its error kept beside it.
 func (c *Client) ShardReplicas(ctx context.Context, shard string) catalog.ShardReplicas {
 	set, err := c.ReplicaSet(ctx, shard)
 	return catalog.ShardReplicas{Shard: shard, ReplicaSet: set, Err: err}
@@ -38,7 +39,7 @@ func (c *Client) Endpoint(ctx context.Context) (catalog.Endpoint, error) {
 }
 
 // ReplicaSet reads the configuration and status of a shard, of
-// change.ConfigServers or, for "", of the set that the URI leads to. It asks
+// catalog.ConfigServers or, for "", of the set that the URI leads to. It asks
 // the primary or, if there is none, another member.
 func (c *Client) ReplicaSet(ctx context.Context, shard string) (catalog.ReplicaSet, error) {
 	config, err := AskSet[configReply](ctx, c, shard, Command("replSetGetConfig"), anyMember)

@@ -29,6 +29,7 @@ func CancelAfter(ctx context.Context, limit time.Duration) (context.Context, con
 	}
 }
 
+// NewBackOff paces retries and polls.
 func NewBackOff() *backoff.ExponentialBackOff {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 25 * time.Millisecond
@@ -41,6 +42,7 @@ func PollPause(pauses backoff.BackOff, started time.Time) time.Duration {
 	return max(pauses.NextBackOff(), min(time.Since(started)/500, progressInterval))
 }
 
+// Sleep ends early, with the cause, if ctx does.
 func Sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-time.After(pause):

@@ -14,6 +14,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// ErrNoShard is the answer for a name that is no shard's.
 var ErrNoShard = errors.New("the cluster has no such shard")
 
 // setClients holds one connection for each replica set, by shard name.

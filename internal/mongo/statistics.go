@@ -8,15 +8,15 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-// chunkTally counts the chunks of one collection on one shard.
-type chunkTally struct {
+// ChunkTally counts the chunks of one collection on one shard.
+type ChunkTally struct {
 	Shard         string
 	Chunks, Jumbo int
 	Collection    collectionEntry
 }
 
-func (c *Client) TallyChunks(ctx context.Context, filter bson.D) ([]chunkTally, error) {
-	return Aggregate[chunkTally](ctx, c, keyspace.Namespace{Database: "config", Collection: "chunks"},
+func (c *Client) TallyChunks(ctx context.Context, filter bson.D) ([]ChunkTally, error) {
+	return Aggregate[ChunkTally](ctx, c, keyspace.Namespace{Database: "config", Collection: "chunks"},
 		Doc("$match", filter),
 		Doc("$group", bson.D{
 			{Key: "_id", Value: bson.D{{Key: "uuid", Value: "$uuid"}, {Key: "shard", Value: "$shard"}}},

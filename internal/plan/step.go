@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
+// AwaitRoundStep waits until the balancer's present round is over.
 func AwaitRoundStep() Step {
 	step := Admin("wait until no migration runs", Field("balancerStatus", 1))
 	step.Kind = AwaitRound
@@ -71,13 +72,16 @@ func (s Step) String() string {
 	return where + " " + string(text)
 }
 
+// Admin is a step on the admin database.
 func Admin(reason string, command ...bson.E) Step {
 	return Step{Database: "admin", Command: command, Reason: reason}
 }
 
+// WithWarning tells the reviewer what the step costs.
 func (s Step) WithWarning(summary, format string, args ...any) Step {
 	s.Hazard = &Warning{summary, fmt.Sprintf(format, args...)}
 	return s
 }
 
+// Field is one field of a command.
 func Field[T any](name string, value T) bson.E { return bson.E{Key: name, Value: value} }

@@ -10,8 +10,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
+// Bytes is a size such as 1.5 MiB.
 func Bytes(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
 
+// Count is a number with its noun, such as 1,200 ranges.
 func Count(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
@@ -25,6 +27,7 @@ func List(items []string) string {
 	return strings.Join(items, ", ")
 }
 
+// ShortDuration is a time limit as users write it, such as 20m.
 func ShortDuration(d time.Duration) string {
 	return strings.Replace(strings.TrimSuffix(d.String(), "0s"), "h0m", "h", 1)
 }

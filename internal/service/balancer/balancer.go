@@ -150,7 +150,7 @@ func balancerPlanner(wanted balancerSpec, seen *balancerSpec) mongo.Planner {
 	return lifecycle.PlanFrom(observe, func(now catalog.BalancerState) (plan.Plan, error) { return planBalancer(wanted, seen, now) })
 }
 
-func listBalancer(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listBalancer(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	listing.Add(len(inventory.Topology) > 0, balancerID)
 	return listing
 }

@@ -92,7 +92,7 @@ func (m *chunkSizeModel) scope() *keyspace.Namespace {
 	return new(m.Parsed())
 }
 
-func listChunkSizes(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listChunkSizes(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	listing.Add(inventory.ChunkSize.MB != 0, clusterScope)
 	for _, c := range inventory.Sharded() {
 		listing.Add(c.Sharding.ChunkSizeBytes != 0, c.Namespace.String())

@@ -173,7 +173,7 @@ func (m *collectionModel) observe(ctx context.Context, client *mongo.Client) (ca
 	return now, err
 }
 
-func listCollections(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listCollections(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	for _, c := range inventory.Sharded() {
 		listing.Add(true, c.Namespace.String())
 	}

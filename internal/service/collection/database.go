@@ -75,6 +75,6 @@ func (m *databaseModel) observe(ctx context.Context, client *mongo.Client) (data
 	return observeDatabase(ctx, client, m.ImportID(), m.PrimaryShard.ValueString())
 }
 
-func listDatabases(inventory catalog.Inventory) lifecycle.Listing {
+func listDatabases(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) lifecycle.Listing {
 	return lifecycle.Listing{IDs: inventory.Databases}
 }

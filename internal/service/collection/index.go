@@ -163,7 +163,7 @@ func (m *indexModel) observe(ctx context.Context, client *mongo.Client) (indexSt
 	return observeIndex(ctx, client, m.Parsed(), m.Name.ValueString())
 }
 
-func listIndexes(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listIndexes(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	keys := make(map[keyspace.Namespace]keyspace.Key)
 	for _, c := range inventory.Sharded() {
 		keys[c.Namespace] = c.Sharding.Key

@@ -119,7 +119,10 @@ func readCluster(ctx context.Context, shared *lifecycle.Run, _ types.Object) (cl
 			Windows: attrs.Mapped(append(balancer.Window, balancer.DayWindows...), catalog.Window.String),
 		},
 		Findings:  attrs.Mapped(health.Findings(survey), func(f health.Finding) healthFinding { return healthFinding(f) }),
-		ImportIDs: shared.ImportIDs(survey.Inventory),
+		ImportIDs: make(map[string][]string),
+	}
+	for resource, listing := range shared.Listings(ctx, survey.Inventory) {
+		model.ImportIDs[resource] = append([]string{}, listing.IDs...)
 	}
 	return model, err
 }

@@ -166,7 +166,7 @@ func (m *presplitModel) PlanDestroy() (mongo.Planner, error) {
 	}), nil
 }
 
-func listPresplits(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listPresplits(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	for _, c := range inventory.Sharded() {
 		// Nothing else tells boundaries that were meant from those that the balancer made.
 		listing.Add(c.Sharding.AutoMergeOff, c.Namespace.String())

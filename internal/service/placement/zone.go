@@ -100,6 +100,6 @@ func (m *zoneModel) observe(ctx context.Context, client *mongo.Client) (zoneStat
 	return observeZone(ctx, client, m.ImportID())
 }
 
-func listZones(inventory catalog.Inventory) lifecycle.Listing {
+func listZones(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) lifecycle.Listing {
 	return lifecycle.Listing{IDs: inventory.Topology.Zones()}
 }

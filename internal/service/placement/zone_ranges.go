@@ -127,7 +127,7 @@ func observeRanges(wanted zoneRangesSpec) func(context.Context, *mongo.Client) (
 	}
 }
 
-func listZoneRanges(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listZoneRanges(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	for _, c := range inventory.Collections {
 		listing.Add(len(c.Ranges) > 0, c.Namespace.String())
 	}

@@ -99,7 +99,7 @@ func planZoneRangesDestroy(seen zoneRangesSpec, all bool, now catalog.Collection
 		}
 	}
 	p.Then(RemoveRanges(going)...)
-	warnAboutRanges(&p, seen.Key, rangeDiff{remove: going}, now)
+	warnAboutRanges(&p, seen.Key, RangeDiff{remove: going}, now)
 	if len(staying) > 0 {
 		p.Warn("Zone ranges stay on "+now.Namespace.String(),
 			`These hold documents, which would be free to leave their zones: %s. To remove them too, first apply on_destroy = "remove".`, wording.List(staying))

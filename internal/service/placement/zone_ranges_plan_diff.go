@@ -11,6 +11,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// DescribeRange names a range by its label, or else by its bounds.
 func DescribeRange(key keyspace.Key, r keyspace.ZoneRange) string {
 	if r.Label != "" {
 		return fmt.Sprintf("%q", r.Label)
@@ -18,6 +19,7 @@ func DescribeRange(key keyspace.Key, r keyspace.ZoneRange) string {
 	return fmt.Sprintf("%s (zone %s)", r.Describe(key), r.Zone)
 }
 
+// RangeFields is a range as commands take it.
 func RangeFields(c catalog.CollectionState, key keyspace.Key, r keyspace.ZoneRange) bson.D {
 	return bson.D{
 		plan.Field("min", c.BoundBSON(key, c.TimeSeries.Timeless(key, r.Min))),
@@ -26,6 +28,7 @@ func RangeFields(c catalog.CollectionState, key keyspace.Key, r keyspace.ZoneRan
 	}
 }
 
+// CheckTimeBounds refuses a range that a time series cannot have.
 func CheckTimeBounds(attribute string, series *keyspace.TimeSeries, key keyspace.Key, ranges []keyspace.ZoneRange) error {
 	for _, r := range ranges {
 		if err := series.CheckZoneRange(key, r.Range); err != nil {
@@ -35,16 +38,16 @@ func CheckTimeBounds(attribute string, series *keyspace.TimeSeries, key keyspace
 	return nil
 }
 
-// rangeDiff is the least that turns the stored ranges into the wanted ones.
-type rangeDiff struct {
+// RangeDiff is the least that turns the stored ranges into the wanted ones.
+type RangeDiff struct {
 	// result is the wanted ranges, with the exact bounds that the server will hold.
 	result []keyspace.ZoneRange
 	Add    []keyspace.ZoneRange
 	remove []catalog.StoredRange
 }
 
-func DiffRanges(key keyspace.Key, wanted []keyspace.ZoneRange, now catalog.CollectionState) rangeDiff {
-	diff := rangeDiff{result: slices.Clone(wanted)}
+func DiffRanges(key keyspace.Key, wanted []keyspace.ZoneRange, now catalog.CollectionState) RangeDiff {
+	diff := RangeDiff{result: slices.Clone(wanted)}
 	kept := make([]bool, len(wanted))
 	for _, stored := range now.Ranges {
 		i, found := keyspace.FindRange(wanted, stored.Range)
@@ -74,15 +77,16 @@ func alignWithNeighbours(ranges []keyspace.ZoneRange, kept []bool, i int) {
 	}
 }
 
-func (d rangeDiff) empty() bool { return len(d.Add) == 0 && len(d.remove) == 0 }
+func (d RangeDiff) empty() bool { return len(d.Add) == 0 && len(d.remove) == 0 }
 
 // isSwap reports whether some keys will be without a range between two steps.
-func (d rangeDiff) isSwap() bool {
+func (d RangeDiff) isSwap() bool {
 	return slices.ContainsFunc(d.remove, func(stored catalog.StoredRange) bool {
 		return len(keyspace.Overlapping(d.Add, stored.Range)) > 0
 	})
 }
 
+// SameZoneRange reports whether both put the same keys in the same zone.
 func SameZoneRange(a, b keyspace.ZoneRange) bool {
 	return a.Zone == b.Zone && a.CompareMeaning(b.Range) == 0
 }
@@ -93,6 +97,7 @@ func listed(ranges []keyspace.ZoneRange, r keyspace.ZoneRange) bool {
 	return found && ranges[i].Zone == r.Zone
 }
 
+// AddRanges stores ranges that overlap no stored one.
 func AddRanges(key keyspace.Key, ranges []keyspace.ZoneRange, now catalog.CollectionState) []plan.Step {
 	steps := make([]plan.Step, len(ranges))
 	for i, r := range ranges {

@@ -10,7 +10,7 @@ import (
 )
 
 // placeEmptyRanges puts each new or misplaced empty range on its zone's shards.
-func placeEmptyRanges(p *plan.Plan, diff rangeDiff, now catalog.CollectionState) {
+func placeEmptyRanges(p *plan.Plan, diff RangeDiff, now catalog.CollectionState) {
 	load := make(map[string]int)
 	var placing []keyspace.ZoneRange
 	for _, r := range diff.result {

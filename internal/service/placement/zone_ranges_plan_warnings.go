@@ -12,7 +12,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-func warnAboutRanges(p *plan.Plan, key keyspace.Key, diff rangeDiff, now catalog.CollectionState) {
+func warnAboutRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now catalog.CollectionState) {
 	var moving, freed, mistyped []string
 	for _, r := range diff.Add {
 		if now.HoldsDocuments(r.Range) && now.Misplaced(r) {

@@ -22,6 +22,7 @@ var rangeType = types.ObjectType{AttrTypes: map[string]attr.Type{
 	"zone": types.StringType, "prefix": types.StringType, "min": types.StringType, "max": types.StringType,
 }}
 
+// RangesAttribute is a map of zone ranges by label.
 func RangesAttribute(description string) schema.MapNestedAttribute {
 	bound := func(description string) schema.Attribute {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true}

@@ -18,6 +18,7 @@ import (
 
 const maxQueries = 1000
 
+// KeyCheckAttribute is a collection's key_check.
 func KeyCheckAttribute() schema.Attribute {
 	return schema.SingleNestedAttribute{
 		MarkdownDescription: "Evidence and waivers for the check that a key must pass before it is applied. See [Choosing a shard key](../guides/choosing-a-shard-key.md).",

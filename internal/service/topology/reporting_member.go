@@ -245,7 +245,7 @@ func (m *memberModel) observe(ctx context.Context, client *mongo.Client, goal me
 	return now, err
 }
 
-func listReportingMembers(inventory catalog.Inventory) (listing lifecycle.Listing) {
+func listReportingMembers(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	for _, set := range inventory.Sets {
 		listing.Incomplete = errors.Join(listing.Incomplete, set.Err)
 		for _, member := range set.Members {

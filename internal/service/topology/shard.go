@@ -112,6 +112,6 @@ func observeTopology(ctx context.Context, client *mongo.Client) (catalog.Topolog
 	return client.Topology(ctx)
 }
 
-func listShards(inventory catalog.Inventory) lifecycle.Listing {
+func listShards(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) lifecycle.Listing {
 	return lifecycle.Listing{IDs: inventory.Topology.Names()}
 }
