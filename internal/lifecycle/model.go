@@ -38,8 +38,8 @@ type computer interface {
 type Common struct {
 	ID       types.String   `tfsdk:"id"`
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
-	// Run is set before Apply is called.
-	Run *Run
+	// Run is what the resources of one plan or apply share.
+	Run *Run `tfsdk:"-"`
 }
 
 func (c *Common) Base() *Common { return c }
