@@ -33,7 +33,11 @@ func windowsOf(objects ...attr.Value) []catalog.Window {
 	var windows []catalog.Window
 	for _, object := range objects {
 		if f := attrs.FieldsOf(object); attrs.Given(object) && attrs.Known(object) {
-			windows = append(windows, catalog.Window{Day: f.Text("day"), Start: f.Text("start"), Stop: f.Text("stop")})
+			window := catalog.Window{Start: f.Text("start"), Stop: f.Text("stop")}
+			if f["day"] != nil {
+				window.Day = f.Text("day")
+			}
+			windows = append(windows, window)
 		}
 	}
 	return windows
