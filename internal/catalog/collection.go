@@ -24,8 +24,10 @@ type CollectionState struct {
 	Ranges   []StoredRange
 	Chunks   []Chunk
 	Balancer BalancerState
-	// Occupied lists, in key order, those of the probed ranges that hold documents.
-	Occupied []keyspace.Range
+	// Occupied and Vacant list, in key order, the probed ranges that do and do not hold documents.
+	Occupied, Vacant []keyspace.Range
+	// Sizes has, by Range.Canonical, what the measured ranges hold.
+	Sizes map[string]Size
 }
 
 // Sharding is a sharded collection's entry in config.collections.
@@ -56,9 +58,10 @@ type Contents struct {
 	CollectionKind
 	Indexes []Index
 	// Building names the indexes that a shard has yet to finish.
-	Building     []string
-	HasDocuments bool
-	Size         Size
+	Building []string
+	// Empty is true only if a read found no document.
+	Empty bool
+	Size  Size
 	// KeyValues are the keys of a few documents, unhashed.
 	KeyValues []keyspace.Bound
 }
@@ -114,10 +117,13 @@ func (c CollectionState) KeyOfRanges(expected keyspace.Key) keyspace.Key {
 	return expected
 }
 
-// HoldsDocuments reports whether a probe found documents in exactly this range.
+// HasDocuments is true unless a read found none.
+func (c Contents) HasDocuments() bool { return !c.Empty }
+
+// HoldsDocuments is true unless the collection is empty, or a probe of exactly this range found none.
 func (c CollectionState) HoldsDocuments(r keyspace.Range) bool {
-	_, found := keyspace.FindRange(c.Occupied, r)
-	return found
+	_, vacant := keyspace.FindRange(c.Vacant, r)
+	return c.Contents.HasDocuments() && !vacant
 }
 
 // BoundBSON is a bound with the field names that the server stores.

@@ -107,3 +107,34 @@ func Spans[T Spanner](items []T) []Range {
 	}
 	return ranges
 }
+
+// Uncovered lists the parts of r that none of the sorted, disjoint items cover.
+func Uncovered[T Spanner](r Range, items []T) (gaps []Range) {
+	from := r.Min
+	for _, item := range Overlapping(items, r) {
+		if from.CompareMeaning(item.Span().Min) < 0 {
+			gaps = append(gaps, Range{from, item.Span().Min})
+		}
+		from = item.Span().Max
+	}
+	if from.CompareMeaning(r.Max) < 0 {
+		gaps = append(gaps, Range{from, r.Max})
+	}
+	return gaps
+}
+
+// Project is the smallest range on key that surely has every document of r, given that
+// key starts with r's first n fields. It is exact if it has no other documents.
+func (r Range) Project(n int, key Key) (reach Range, exact bool) {
+	low, high := r.Min[:n], r.Max[:n]
+	reach, exact = Range{low.Pad(key, MinKey), high.Pad(key, MinKey)}, r.Min.CompareMeaning(low) == 0
+	if r.Max.CompareMeaning(high) == 0 {
+		return reach, exact
+	}
+	reach.Max = high.Pad(key, MaxKey)
+	// With no field left for MaxKey, reach also has its own Max.
+	if len(key) == n {
+		return Range{reach.Min, slices.Concat(high, Bound{MaxKey})}, false
+	}
+	return reach, exact && r.Max[n].Type == MaxKey.Type
+}

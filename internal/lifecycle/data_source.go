@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 )
 
 // DataSource makes a data source of a function from its configuration C to its result R.
@@ -23,7 +25,7 @@ func (r *DataSource[C, R]) Metadata(_ context.Context, _ datasource.MetadataRequ
 }
 
 func (r *DataSource[C, R]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{MarkdownDescription: r.Description, Attributes: r.Attributes}
+	resp.Schema = schema.Schema{MarkdownDescription: r.Description, Attributes: strict.Publish[schema.Attribute](strict.New(r.Attributes))}
 }
 
 func (r *DataSource[C, R]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
@@ -32,17 +34,18 @@ func (r *DataSource[C, R]) Configure(_ context.Context, req datasource.Configure
 
 func (r *DataSource[C, R]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var config C
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+	declared := strict.New(r.Attributes)
+	if !ReadConfig(ctx, declared, req.Config, &config, &resp.Diagnostics) {
 		return
 	}
 	if model, err := r.Fetch(ctx, r.run, config); !Report(&resp.Diagnostics, "Cannot read "+ProviderName+"_"+r.Name, err) {
-		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+		resp.State.Raw = declared.Encode(ctx, model, req.Config.Raw, &resp.Diagnostics)
 	}
 }
 
 func (r *DataSource[C, R]) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
 	var config C
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); r.Validate != nil && !resp.Diagnostics.HasError() {
+	if ReadConfig(ctx, strict.New(r.Attributes), req.Config, &config, &resp.Diagnostics) && r.Validate != nil {
 		Report(&resp.Diagnostics, "Invalid "+ProviderName+"_"+r.Name, r.Validate(config))
 	}
 }

@@ -2,8 +2,6 @@ package lifecycle
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -28,10 +26,8 @@ func Report(diags *diag.Diagnostics, summary string, err error) bool {
 		}
 	case refusal.Attribute == "":
 		diags.AddError(refusal.Summary, refusal.Detail)
-	case refusal.Label == "":
-		diags.AddAttributeError(path.Root(refusal.Attribute), refusal.Summary, refusal.Detail)
 	default:
-		diags.AddAttributeError(path.Root(refusal.Attribute).AtMapKey(refusal.Label), refusal.Summary, refusal.Detail)
+		diags.AddAttributeError(path.Root(refusal.Attribute), refusal.Summary, refusal.Detail)
 	}
 	return true
 }
@@ -40,16 +36,4 @@ func warn(diags *diag.Diagnostics, warnings []plan.Warning) {
 	for _, warning := range warnings {
 		diags.AddWarning(warning.Summary, warning.Detail)
 	}
-}
-
-// listCommands indents each command, which keeps Terraform from wrapping it.
-func listCommands(p plan.Plan) string {
-	var text strings.Builder
-	if p.Missing != nil {
-		fmt.Fprintf(&text, "The list may change, as it rests on something that this apply has yet to bring (%s).\n", p.Missing.Summary)
-	}
-	for _, step := range p.Steps() {
-		fmt.Fprintf(&text, "  %s\n", step)
-	}
-	return text.String()
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
@@ -24,15 +25,46 @@ type Model[M any] interface {
 	Validate() error
 	// Refresh reads the cluster into the model, keeping the spelling of whatever is unchanged.
 	Refresh(ctx context.Context, client *mongo.Client) (exists bool, err error)
+	// Settings is what the model says of the cluster, for the guard to compare.
+	Settings() plan.Settings
 	// PlanApply plans the way to the model from prior, which is nil on create.
 	PlanApply(prior *M) (mongo.Planner, error)
 	PlanDestroy() (mongo.Planner, error)
 }
 
-// computer is a model with attributes that only a finished apply can fill in.
-type computer interface {
-	Compute(ctx context.Context, client *mongo.Client) error
-}
+// A model may also implement these.
+type (
+	// Computer has attributes that only a finished apply can fill in.
+	Computer interface {
+		Compute(ctx context.Context, client *mongo.Client) error
+	}
+	// Confirmer has a confirm attribute.
+	Confirmer interface{ Confirmed() []string }
+	// Replacer has changes that cannot be made in place. Its PlanApply must
+	// foretell the whole replacement when it is given such a prior.
+	Replacer[M any] interface {
+		// Replacing lists the attributes to blame, if the change from prior is one of those.
+		Replacing(prior *M) []string
+	}
+	// Announcer tells its siblings about itself in every plan, also one with no changes.
+	Announcer interface{ Announce() error }
+	// Restorer puts settings other than the defaults back when it is destroyed.
+	Restorer interface{ SettingsAfterDestroy() plan.Settings }
+	// Predecessor has something to pass on when it is destroyed after another
+	// resource has taken over its subject, as under create_before_destroy.
+	Predecessor interface{ PlanHandOver() mongo.Planner }
+	// Partial has something that destroy needs to know even if its create fails.
+	// Its state is then saved, and Terraform replaces it at the next apply.
+	Partial interface {
+		// KeepPartial reports whether that is so, and if it is, leaves no attribute unknown.
+		KeepPartial() bool
+	}
+	// Identifier belongs to servers other than those that the provider's URI leads to.
+	Identifier interface {
+		// Identity has no ID if the servers have none yet. It may skip Vacant if the ID is the expected one.
+		Identity(ctx context.Context, client *mongo.Client, expected string) (catalog.Identity, error)
+	}
+)
 
 // Common holds the attributes that every resource has.
 type Common struct {

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -10,30 +11,18 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-// Resource makes a Terraform resource of a model.
-type Resource[M any, P Model[M]] struct {
-	Name        string
-	Description string
-	Attributes  map[string]schema.Attribute
-	// SubjectAttribute is where an error about the resource as a whole points.
-	SubjectAttribute string
-	Timeout          time.Duration
-	// Importable finds what can be imported.
-	Importable func(context.Context, *mongo.Client, catalog.Inventory) Listing
-	// Roles are the built-in roles that the resource needs.
-	Roles []string
-	run   *Run
-}
+// ProviderName starts the name of every resource, data source and action.
+const ProviderName = "mongoshard"
 
 // Default time limits.
 const (
@@ -41,6 +30,35 @@ const (
 	// SlowTimeout is for work that grows with the data.
 	SlowTimeout = 24 * time.Hour
 )
+
+// Resource makes a Terraform resource of a model.
+type Resource[M any, P Model[M]] struct {
+	Name        string
+	Description string
+	// Attributes may be nested. Package strict then refuses unknown names in them.
+	Attributes map[string]schema.Attribute
+	// SubjectAttribute is where an error about the resource as a whole points.
+	SubjectAttribute string
+	// NeededAtPlan are the attributes, beside those of the ID, without which the cluster
+	// cannot be checked at all. The model must cope with any other being unknown.
+	NeededAtPlan []string
+	Timeout      time.Duration
+	// Upgraders has one for each earlier version of the state, so their number is the present version.
+	Upgraders []Upgrader
+	// Importable finds what can be imported.
+	Importable func(context.Context, *mongo.Client, catalog.Inventory) Listing
+	// Roles are the built-in roles that the resource needs.
+	Roles []string
+
+	run    *Run
+	schema *strict.Schema
+}
+
+// Upgrader reads an earlier version's state into the present schema.
+type Upgrader func(present *strict.Schema, stateJSON []byte) (tftypes.Value, error)
+
+// FromNested is the upgrader of state whose objects were nested attributes.
+var FromNested Upgrader = (*strict.Schema).FromNested
 
 // TypeName is the name that configurations use.
 func (l *Resource[M, P]) TypeName() string { return ProviderName + "_" + l.Name }
@@ -52,17 +70,24 @@ func (l *Resource[M, P]) Metadata(_ context.Context, _ resource.MetadataRequest,
 	resp.TypeName = l.TypeName()
 }
 
-func (l *Resource[M, P]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	limit := "Time limit, such as `90m`. Defaults to `" + wording.ShortDuration(l.Timeout) + "`."
-	l.Attributes["timeouts"] = timeouts.Attributes(ctx, timeouts.Opts{
-		Create: true, Update: true, Delete: true, CreateDescription: limit, UpdateDescription: limit, DeleteDescription: limit,
-	})
-	l.Attributes["id"] = schema.StringAttribute{
-		MarkdownDescription: "The import ID.",
-		Computed:            true,
-		PlanModifiers:       []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
+// declared adds the attributes that every resource has.
+func (l *Resource[M, P]) declared() *strict.Schema {
+	if l.schema == nil {
+		limit := "Time limit, such as `90m`."
+		limits := timeouts.Attributes(context.Background(), timeouts.Opts{
+			Create: true, Update: true, Delete: true, CreateDescription: limit, UpdateDescription: limit, DeleteDescription: limit,
+		}).(schema.SingleNestedAttribute)
+		limits.MarkdownDescription = "Each defaults to `" + wording.ShortDuration(l.Timeout) + "`. The wait for a sibling's work on the same subject does not count."
+		attributes := maps.Clone(l.Attributes)
+		attributes["timeouts"] = limits
+		attributes["id"] = schema.StringAttribute{MarkdownDescription: "The import ID.", Computed: true}
+		l.schema = strict.New(attributes)
 	}
-	resp.Schema = schema.Schema{MarkdownDescription: l.Description, Attributes: l.Attributes}
+	return l.schema
+}
+
+func (l *Resource[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{MarkdownDescription: l.Description, Attributes: strict.Publish[schema.Attribute](l.declared()), Version: int64(len(l.Upgraders))}
 }
 
 func (l *Resource[M, P]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
@@ -71,75 +96,72 @@ func (l *Resource[M, P]) IdentitySchema(_ context.Context, _ resource.IdentitySc
 	}}
 }
 
+func (l *Resource[M, P]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
+	upgraders := make(map[int64]resource.StateUpgrader)
+	for version, upgrade := range l.Upgraders {
+		upgraders[int64(version)] = resource.StateUpgrader{StateUpgrader: func(_ context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
+			var err error
+			resp.State.Raw, err = upgrade(l.declared(), req.RawState.JSON)
+			Report(&resp.Diagnostics, "Cannot upgrade the state of "+l.TypeName(), err)
+		}}
+	}
+	return upgraders
+}
+
 func (l *Resource[M, P]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	l.run, _ = req.ProviderData.(*Run)
 }
 
 func (l *Resource[M, P]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config := l.decode(ctx, req.Config, &resp.Diagnostics); config != nil {
-		Report(&resp.Diagnostics, "Invalid "+l.TypeName(), config.Validate())
+	var config M
+	if ReadConfig(ctx, l.declared(), req.Config, &config, &resp.Diagnostics) {
+		Report(&resp.Diagnostics, "Invalid "+l.TypeName(), P(&config).Validate())
 	}
 }
 
-func (l *Resource[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	state := l.decode(ctx, req.State, &resp.Diagnostics)
-	if state == nil {
-		return
+// ReadConfig checks a configuration's objects and fills in a model. It reports whether that worked.
+func ReadConfig(ctx context.Context, declared *strict.Schema, config tfsdk.Config, model any, diags *diag.Diagnostics) bool {
+	value := declared.Read(config.Raw, diags)
+	if value == nil {
+		return false
 	}
-	exists := true
-	if l.run.Client != nil {
-		var err error
-		if exists, err = state.Refresh(ctx, l.run.Client); Report(&resp.Diagnostics, "Cannot read "+l.subject(state), err) {
-			return
-		}
+	if diags.Append(declared.Validate(ctx, value)...); !diags.HasError() {
+		diags.Append(declared.Decode(ctx, value, model)...)
 	}
-	l.save(ctx, state, &resp.State, resp.Identity, &resp.Diagnostics)
-	if !exists {
-		resp.State.RemoveResource(ctx)
-	}
+	return !diags.HasError()
 }
 
-func (l *Resource[M, P]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id := req.ID
-	if id == "" && req.Identity != nil {
-		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("id"), &id)...)
-	}
-	if state := l.fromID(ctx, id, &resp.State, &resp.Diagnostics); state != nil {
-		l.save(ctx, state, &resp.State, resp.Identity, &resp.Diagnostics)
-	}
+// read takes a plan or a state. It is nil if that is null, or on error.
+func (l *Resource[M, P]) read(ctx context.Context, published tftypes.Value, diags *diag.Diagnostics) P {
+	return l.decode(ctx, l.declared().Read(published, diags), diags)
 }
 
-// fromID makes the model of an import ID, using blank for its typed nulls.
-func (l *Resource[M, P]) fromID(ctx context.Context, id string, blank *tfsdk.State, diags *diag.Diagnostics) P {
-	diags.Append(blank.SetAttribute(ctx, path.Root("id"), id)...)
-	state := l.decode(ctx, blank, diags)
-	if state == nil || Report(diags, "Invalid import ID for "+l.TypeName(), state.ParseImportID(id)) {
+// withWriteOnly adds to a plan the values that only the configuration has.
+func (l *Resource[M, P]) withWriteOnly(planned tftypes.Value, config tfsdk.Config) tftypes.Value {
+	var written map[string]tftypes.Value
+	if planned.IsNull() || config.Raw.As(&written) != nil {
+		return planned
+	}
+	written = maps.Clone(written)
+	maps.DeleteFunc(written, func(name string, _ tftypes.Value) bool { return !l.declared().Attribute(name).IsWriteOnly() })
+	return l.declared().With(planned, written)
+}
+
+func (l *Resource[M, P]) decode(ctx context.Context, value strict.Value, diags *diag.Diagnostics) P {
+	if value == nil {
 		return nil
 	}
-	return state
-}
-
-func (l *Resource[M, P]) save(ctx context.Context, m P, state *tfsdk.State, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {
-	m.Base().ID = types.StringValue(m.ImportID())
-	diags.Append(state.Set(ctx, m)...)
-	diags.Append(identity.SetAttribute(ctx, path.Root("id"), m.ImportID())...)
-}
-
-type source interface {
-	Get(ctx context.Context, target any) diag.Diagnostics
-}
-
-// decode reads a configuration, plan or state. It is nil if that is null, or on error.
-func (l *Resource[M, P]) decode(ctx context.Context, from source, diags *diag.Diagnostics) P {
-	var m *M
-	if diags.Append(from.Get(ctx, &m)...); diags.HasError() {
+	m := P(new(M))
+	if diags.Append(l.declared().Decode(ctx, value, m)...); diags.HasError() {
 		return nil
 	}
-	if m != nil {
-		P(m).Base().Run = l.run
-	}
+	m.Base().Run = l.run
 	return m
 }
 
-// ProviderName starts the name of every resource, data source and action.
-const ProviderName = "mongoshard"
+// save keeps the spelling of earlier, which is the plan or the state that m came from.
+func (l *Resource[M, P]) save(ctx context.Context, m P, earlier tftypes.Value, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) tftypes.Value {
+	m.Base().ID = types.StringValue(m.ImportID())
+	diags.Append(identity.SetAttribute(ctx, path.Root("id"), m.ImportID())...)
+	return l.declared().Encode(ctx, m, earlier, diags)
+}

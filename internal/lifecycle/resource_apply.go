@@ -8,60 +8,77 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
-// Create saves no state when it fails, as Terraform would taint the resource
-// and replace it. The next Create takes over whatever was done.
+// Create saves no state when it fails, unless the model asks for that: Terraform
+// would taint the resource and replace it. The next Create takes over whatever was done.
 func (l *Resource[M, P]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	wanted := l.decode(ctx, req.Plan, &resp.Diagnostics)
-	if wanted != nil && l.apply(ctx, wanted, nil, wanted.Base().Timeouts.Create, &resp.Diagnostics) {
-		l.save(ctx, wanted, &resp.State, resp.Identity, &resp.Diagnostics)
+	wanted := l.read(ctx, l.withWriteOnly(req.Plan.Raw, req.Config), &resp.Diagnostics)
+	if wanted == nil {
+		return
 	}
+	var saving diag.Diagnostics
+	done := l.apply(ctx, wanted, nil, wanted.Base().Timeouts.Create, resp.Private, &resp.Diagnostics)
+	if partial, ok := any(wanted).(Partial); done || ok && partial.KeepPartial() {
+		resp.State.Raw = l.save(ctx, wanted, req.Plan.Raw, resp.Identity, &saving)
+	}
+	resp.Diagnostics.Append(saving...)
 }
 
 func (l *Resource[M, P]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	wanted, prior := l.decode(ctx, req.Plan, &resp.Diagnostics), l.decode(ctx, req.State, &resp.Diagnostics)
-	if prior != nil && l.apply(ctx, wanted, prior, wanted.Base().Timeouts.Update, &resp.Diagnostics) {
-		l.save(ctx, wanted, &resp.State, resp.Identity, &resp.Diagnostics)
+	wanted, prior := l.read(ctx, l.withWriteOnly(req.Plan.Raw, req.Config), &resp.Diagnostics), l.read(ctx, req.State.Raw, &resp.Diagnostics)
+	if prior != nil && l.onItsCluster(ctx, prior, req.Private, &resp.Diagnostics) &&
+		l.apply(ctx, wanted, prior, wanted.Base().Timeouts.Update, resp.Private, &resp.Diagnostics) {
+		resp.State.Raw = l.save(ctx, wanted, req.Plan.Raw, resp.Identity, &resp.Diagnostics)
 	}
+}
+
+func (l *Resource[M, P]) onItsCluster(ctx context.Context, prior P, stored private, diags *diag.Diagnostics) bool {
+	_, err := l.checkCluster(ctx, prior, privateText(ctx, stored, clusterKey))
+	return !Report(diags, "Cannot read "+l.subject(prior), err)
 }
 
 type timeLimit func(context.Context, time.Duration) (time.Duration, diag.Diagnostics)
 
-func (l *Resource[M, P]) apply(ctx context.Context, wanted, prior P, limit timeLimit, diags *diag.Diagnostics) bool {
-	ctx, cancel := l.begin(ctx, wanted, limit, diags)
-	defer cancel()
-	l.run.claim(l.subject(wanted))
+func (l *Resource[M, P]) apply(ctx context.Context, wanted, prior P, limit timeLimit, stored private, diags *diag.Diagnostics) bool {
+	l.run.applied().owned.set(l.subject(wanted), true)
 	planner, err := wanted.PlanApply(prior)
 	if err == nil {
-		_, err = l.run.Client.Converge(ctx, l.run.Lock(wanted.LockKey()), planner)
+		_, err = l.converge(ctx, wanted, l.guarded(planner, wanted, prior), limit)
 	}
-	if withComputed, ok := any(wanted).(computer); ok && err == nil {
-		err = withComputed.Compute(ctx, l.run.Client)
+	if computer, ok := any(wanted).(Computer); ok && err == nil {
+		err = computer.Compute(ctx, l.run.Client)
+	}
+	var cluster catalog.Identity
+	if err == nil {
+		cluster, err = l.checkCluster(ctx, wanted, "")
 	}
 	if Report(diags, "Cannot apply "+l.subject(wanted), err) {
 		return false
+	}
+	for key, text := range map[string]string{clusterKey: cluster.ID, importedKey: "", planKey: ""} {
+		setPrivate(ctx, stored, key, text, diags)
 	}
 	l.retryPostponed(ctx, diags)
 	return true
 }
 
 func (l *Resource[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	prior := l.decode(ctx, req.State, &resp.Diagnostics)
-	if prior == nil {
+	prior := l.read(ctx, req.State.Raw, &resp.Diagnostics)
+	if prior == nil || !l.onItsCluster(ctx, prior, req.Private, &resp.Diagnostics) {
 		return
 	}
-	ctx, cancel := l.begin(ctx, prior, prior.Base().Timeouts.Delete, &resp.Diagnostics)
-	defer cancel()
+	l.run.applied().released.set(l.subject(prior), l.settingsOf(prior))
 	p, err := l.remove(ctx, prior)
 	if Report(&resp.Diagnostics, "Cannot destroy "+l.subject(prior), err) {
 		return
 	}
 	warn(&resp.Diagnostics, p.Notices)
 	if p.Postponed {
-		l.run.postpone(l.subject(prior), func(ctx context.Context) error {
+		l.run.applied().postponed.set(l.subject(prior), func(ctx context.Context) error {
 			_, err := l.remove(ctx, prior)
 			return err
 		})
@@ -74,24 +91,29 @@ func (l *Resource[M, P]) remove(ctx context.Context, prior P) (plan.Plan, error)
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return l.run.Client.Converge(ctx, l.run.Lock(prior.LockKey()), func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
-		// A resource that was renamed without a moved block may already have taken over.
-		if l.run.isClaimed(l.subject(prior)) {
-			return plan.Plan{}, nil
+	planner = l.guarded(planner, nil, prior)
+	return l.converge(ctx, prior, func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		// After a rename with no moved block, or under create_before_destroy, another resource has taken over.
+		if !l.run.applied().owned.has(l.subject(prior)) {
+			return planner(ctx, client)
 		}
-		return planner(ctx, client)
-	})
+		if predecessor, ok := any(prior).(Predecessor); ok {
+			return predecessor.PlanHandOver()(ctx, client)
+		}
+		return plan.Plan{}, nil
+	}, prior.Base().Timeouts.Delete)
 }
 
 // retryPostponed only warns: an error would fail a resource whose own work is done.
 func (l *Resource[M, P]) retryPostponed(ctx context.Context, diags *diag.Diagnostics) {
-	if err := l.run.retryPostponed(ctx); err != nil {
-		diags.AddWarning("A destroyed resource is still on the cluster", err.Error())
+	for _, remove := range l.run.applied().postponed.values() {
+		if err := remove(ctx); err != nil {
+			diags.AddWarning("A destroyed resource is still on the cluster", err.Error())
+		}
 	}
 }
 
-func (l *Resource[M, P]) begin(ctx context.Context, m P, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc) {
-	timeout, timeoutDiags := limit(ctx, l.Timeout)
-	diags.Append(timeoutDiags...)
-	return mongo.CancelAfter(tflog.SetField(ctx, "id", m.ImportID()), timeout)
+func (l *Resource[M, P]) converge(ctx context.Context, m P, planner mongo.Planner, limit timeLimit) (plan.Plan, error) {
+	timeout, _ := limit(ctx, l.Timeout) // Validation has refused one that does not parse.
+	return l.run.Client.Converge(tflog.SetField(ctx, "id", m.ImportID()), mongo.Job{Planner: planner, Lock: l.run.Lock(m.LockKey()), Timeout: timeout})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/list/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
@@ -43,8 +43,7 @@ func (l *Resource[M, P]) List(ctx context.Context, req list.ListRequest, stream 
 func (l *Resource[M, P]) listed(ctx context.Context, req list.ListRequest, id string) (result list.ListResult, exists bool) {
 	result = req.NewListResult(ctx)
 	result.DisplayName = id
-	state := tfsdk.State{Schema: req.ResourceSchema, Raw: result.Resource.Raw}
-	found := l.fromID(ctx, id, &state, &result.Diagnostics)
+	found := l.fromID(ctx, id, &result.Diagnostics)
 	if found == nil {
 		return result, true
 	}
@@ -53,8 +52,7 @@ func (l *Resource[M, P]) listed(ctx context.Context, req list.ListRequest, id st
 			return result, err != nil
 		}
 	}
-	l.save(ctx, found, &state, result.Identity, &result.Diagnostics)
-	result.Resource.Raw = state.Raw
+	result.Resource.Raw = l.save(ctx, found, tftypes.Value{}, result.Identity, &result.Diagnostics)
 	return result, true
 }
 

@@ -4,6 +4,7 @@ package mongo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -17,7 +18,9 @@ import (
 
 // Client serves one Terraform run. It connects when it is first used.
 type Client struct {
-	settings   Settings
+	settings Settings
+	// name marks the connections, so that other runs can tell whether this one is alive.
+	name       string
 	sets       setClients
 	resharding sync.Mutex
 	reading    *semaphore.Weighted
@@ -27,6 +30,9 @@ type Client struct {
 	driver  *mongo.Client
 	server  serverInfo
 	openErr error
+
+	identifying sync.Mutex
+	id          string
 }
 
 type serverInfo struct {
@@ -43,7 +49,7 @@ var anyMember = options.RunCmd().SetReadPreference(readpref.PrimaryPreferred())
 
 // New makes a client without connecting.
 func New(settings Settings) *Client {
-	return &Client{settings: settings, reading: semaphore.NewWeighted(readsAtOnce)}
+	return &Client{settings: settings, name: rand.Text()[:10], reading: semaphore.NewWeighted(readsAtOnce)}
 }
 
 // open connects once. A failure is kept, so that many resources do not each wait for it.
@@ -56,7 +62,7 @@ func (c *Client) connect(ctx context.Context) (err error) {
 	if c.options, err = c.settings.clientOptions(); err != nil {
 		return err
 	}
-	if c.driver, err = mongo.Connect(c.options); err != nil {
+	if c.driver, err = mongo.Connect(c.options.SetDriverInfo(&options.DriverInfo{Name: c.name})); err != nil {
 		return fmt.Errorf("the provider's uri cannot be used: %w", err)
 	}
 	ctx, cancel := CancelAfter(ctx, readLimit)

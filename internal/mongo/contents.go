@@ -22,6 +22,7 @@ func Contents(ctx context.Context, c *Client, state *catalog.CollectionState) er
 		parts = append(parts, Options)
 	} else if err := Options(ctx, c, state); err != nil || !state.Contents.Exists || state.Contents.View {
 		// To read a view would run its pipeline.
+		state.Contents.Empty = err == nil
 		return err
 	}
 	err := c.Fill(ctx, state, parts...)
@@ -35,9 +36,9 @@ func Documents(ctx context.Context, c *Client, state *catalog.CollectionState) e
 	first, err := AskAll[struct{}](ctx, c, state.Namespace.Database, bson.D{
 		{Key: "find", Value: state.Namespace.Collection}, {Key: "projection", Value: Doc("_id", 1)}, {Key: "limit", Value: 1},
 	})
-	// Without the right to look, it is safest to assume that there are documents.
-	state.Contents.HasDocuments = len(first) > 0 || HasCode(err, CodeUnauthorized)
-	if !state.Contents.HasDocuments {
+	state.Contents.Empty = len(first) == 0 && err == nil
+	// Without the right to look, there are taken to be documents.
+	if len(first) == 0 && !HasCode(err, CodeUnauthorized) {
 		return err
 	}
 	shards, err := c.collectionStats(ctx, state.Namespace)
@@ -121,7 +122,7 @@ func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]c
 func KeyValues(key keyspace.Key) Part {
 	const sampled = 200
 	return func(ctx context.Context, c *Client, state *catalog.CollectionState) error {
-		if !state.Contents.HasDocuments {
+		if !state.Contents.HasDocuments() {
 			return nil
 		}
 		projection := Doc("_id", 0)

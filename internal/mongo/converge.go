@@ -1,6 +1,7 @@
 package mongo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,22 +22,41 @@ const maxRounds = 12
 // Planner observes the cluster and plans what is still to do.
 type Planner func(context.Context, *Client) (plan.Plan, error)
 
-// Converge plans, runs the steps and plans again until nothing is left, which
-// is also how results are read back and failed steps are retried. It holds lock
-// while it works. It returns the first plan that it acted on.
-func (c *Client) Converge(ctx context.Context, lock *semaphore.Weighted, planner Planner) (plan.Plan, error) {
-	p, err := backoff.Retry(ctx, func() (plan.Plan, error) {
+// Job is one resource's work in an apply.
+type Job struct {
+	Planner Planner
+	// Lock keeps out other work on the same subject. The wait for it does not count toward Timeout.
+	Lock    *semaphore.Weighted
+	Timeout time.Duration
+}
+
+// Converge plans, runs the steps and plans again until nothing is left, which is also
+// how results are read back and failed steps are retried. It returns the first plan that it acted on.
+func (c *Client) Converge(ctx context.Context, job Job) (plan.Plan, error) {
+	var last error
+	try := func() (plan.Plan, error) {
 		// The lock is released between tries, as the missing sibling may need it.
-		if err := lock.Acquire(ctx, 1); err != nil {
+		if err := job.Lock.Acquire(ctx, 1); err != nil {
 			return plan.Plan{}, backoff.Permanent(err)
 		}
-		defer lock.Release(1)
-		return c.settle(ctx, planner)
-	}, backoff.WithBackOff(NewBackOff()), backoff.WithMaxTries(missingTries), backoff.WithMaxElapsedTime(0))
-	if err != nil && ctx.Err() != nil {
-		return p, fmt.Errorf("stopped early (%w). The server may still finish its last command; apply again to go on from there, with a longer timeouts value if need be. It was at: %w", context.Cause(ctx), err)
+		defer job.Lock.Release(1)
+		ctx, cancel := CancelAfter(ctx, job.Timeout)
+		defer cancel()
+		first, err := c.settle(ctx, job.Planner)
+		if err != nil && ctx.Err() != nil {
+			last = stoppedEarly(ctx, err)
+			return first, backoff.Permanent(last)
+		}
+		return first, err
 	}
-	return p, err
+	first, err := backoff.Retry(ctx, try, backoff.WithBackOff(NewBackOff()), backoff.WithMaxTries(missingTries), backoff.WithMaxElapsedTime(0))
+	// After Ctrl-C, Retry reports only the cancellation.
+	return first, cmp.Or(last, err)
+}
+
+// stoppedEarly does not wrap err, whose own marks for retrying would hide this text.
+func stoppedEarly(ctx context.Context, err error) error {
+	return fmt.Errorf("stopped early (%w). The server may still finish its last command; apply again to go on from there, with a longer timeouts value if need be. It was at: %s", context.Cause(ctx), err.Error())
 }
 
 // settle fails for good, unless all that stops it is something missing.
@@ -44,8 +64,8 @@ func (c *Client) settle(ctx context.Context, planner Planner) (plan.Plan, error)
 	first, err := planner(ctx, c)
 	attempt := attempt{pauses: NewBackOff(), started: time.Now()}
 	for p := first; err == nil; {
-		if p.Missing != nil {
-			return first, p.Missing
+		if len(p.Missing) > 0 {
+			return first, p.Missing[0]
 		}
 		if len(p.Stages) == 0 && p.Waiting == "" {
 			return first, nil

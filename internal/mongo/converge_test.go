@@ -20,12 +20,12 @@ func TestWaitingForTheLockLeavesTimeToWaitForASibling(t *testing.T) {
 		}
 		time.AfterFunc(time.Hour, func() { lock.Release(1) })
 		siblingDone := time.Now().Add(time.Hour + time.Second)
-		_, err := client.Converge(t.Context(), lock, func(context.Context, *Client) (p plan.Plan, _ error) {
+		_, err := client.Converge(t.Context(), Job{Lock: lock, Timeout: time.Minute, Planner: func(context.Context, *Client) (p plan.Plan, _ error) {
 			if time.Now().Before(siblingDone) {
 				p.Needs(plan.Refuse("", "The sibling is missing", ""))
 			}
 			return p, nil
-		})
+		}})
 		if err != nil {
 			t.Fatal(err)
 		}

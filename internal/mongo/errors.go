@@ -2,6 +2,7 @@ package mongo
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -96,3 +97,10 @@ func isAbortedMove(err error) bool {
 
 // IsTimeout reports whether a deadline passed, in the driver or on the server.
 func IsTimeout(err error) bool { return mongo.IsTimeout(err) }
+
+var duplicateKey = regexp.MustCompile(`(?s)dup key: .*`)
+
+// withoutValues is the text of a server's error, less the values of users' documents that it quotes.
+func withoutValues(err error) string {
+	return duplicateKey.ReplaceAllString(err.Error(), "duplicate key")
+}

@@ -10,10 +10,10 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-// Probe adds to state.Occupied those of the sorted, disjoint ranges on key that
-// hold documents. Where no index can tell, it takes them all to be occupied.
+// Probe finds which of the sorted, disjoint ranges on key hold documents.
+// Where no index can tell, it takes them all to be occupied.
 func (c *Client) Probe(ctx context.Context, state *catalog.CollectionState, key keyspace.Key, ranges []keyspace.Range) error {
-	if len(ranges) == 0 || !state.Contents.HasDocuments {
+	if len(ranges) == 0 || !state.Contents.HasDocuments() {
 		return nil
 	}
 	indexes, err := c.indexes(ctx, state.Stored())
@@ -31,6 +31,12 @@ func (c *Client) Probe(ctx context.Context, state *catalog.CollectionState, key 
 	}
 	state.Occupied = append(state.Occupied, occupied...)
 	slices.SortFunc(state.Occupied, keyspace.Range.CompareMeaning)
+	for _, r := range ranges {
+		if _, found := keyspace.FindRange(state.Occupied, r); !found {
+			state.Vacant = append(state.Vacant, r)
+		}
+	}
+	slices.SortFunc(state.Vacant, keyspace.Range.CompareMeaning)
 	return nil
 }
 
@@ -57,9 +63,12 @@ func (p prober) occupied(ctx context.Context, ranges []keyspace.Range) ([]keyspa
 			if keys[n] == nil {
 				continue
 			}
-			i, inside := keyspace.Containing(span, keys[n])
-			if len(span) == 1 {
-				i, inside = 0, true
+			i, inside := 0, true
+			if len(span) > 1 && len(keys[n]) == 0 {
+				next = append(next, span[:len(span)/2], span[len(span)/2:])
+				continue
+			} else if len(span) > 1 {
+				i, inside = keyspace.Containing(span, keys[n])
 			}
 			below, above := span[:i], span[i:]
 			if inside {
@@ -73,6 +82,7 @@ func (p prober) occupied(ctx context.Context, ranges []keyspace.Range) ([]keyspa
 	return found, nil
 }
 
+// anyKey is nil for an empty range. A clustered collection gives a key with no values.
 func (p prober) anyKey(ctx context.Context, r keyspace.Range) (keyspace.Bound, error) {
 	keys, err := AskAll[bson.Raw](ctx, p.client, p.namespace.Database, bson.D{
 		{Key: "find", Value: p.namespace.Collection},
@@ -86,7 +96,8 @@ func (p prober) anyKey(ctx context.Context, r keyspace.Range) (keyspace.Bound, e
 	if len(keys) == 0 {
 		return nil, err
 	}
-	return keyspace.BoundFromBSON(keys[0])[:p.fields], nil
+	key := keyspace.BoundFromBSON(keys[0])
+	return append(keyspace.Bound{}, key[:min(len(key), p.fields)]...), nil
 }
 
 // indexBound extends a bound to an index that is longer than the key.
@@ -98,4 +109,22 @@ func (p prober) indexBound(bound keyspace.Bound) bson.D {
 		}
 	}
 	return full.BSON(p.index.Key)
+}
+
+// RangeSize estimates what a range of a sharded collection holds, orphans included.
+// It counts index keys, and stops at limit documents on each shard unless that is 0.
+func (c *Client) RangeSize(ctx context.Context, state catalog.CollectionState, r keyspace.Range, limit int64) (catalog.Size, error) {
+	key := state.TimeSeries.BucketKey(state.Sharding.Key)
+	reply, err := Ask[struct {
+		Documents int64 `bson:"numObjects,truncate"`
+		Bytes     int64 `bson:"size,truncate"`
+	}](ctx, c, state.Namespace.Database, bson.D{
+		{Key: "dataSize", Value: state.Stored().String()},
+		{Key: "keyPattern", Value: key.BSON()},
+		{Key: "min", Value: r.Min.BSON(key)},
+		{Key: "max", Value: r.Max.BSON(key)},
+		{Key: "estimate", Value: true},
+		{Key: "maxObjects", Value: limit},
+	})
+	return catalog.Size{Documents: reply.Documents, Bytes: reply.Bytes}, err
 }

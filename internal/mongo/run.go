@@ -2,6 +2,7 @@ package mongo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -24,7 +25,7 @@ type stepError struct {
 }
 
 func (e *stepError) Error() string {
-	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, e.err, e.step)
+	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, withoutValues(e.err), e.step)
 }
 
 func (e *stepError) Unwrap() error { return e.err }
@@ -107,7 +108,22 @@ func (c *Client) send(ctx context.Context, step plan.Step) error {
 		return c.reshard(ctx, database, step)
 	case plan.Plain:
 	}
-	return database.RunCommand(ctx, step.Command).Err()
+	err = database.RunCommand(ctx, step.Command).Err()
+	if err != nil && ctx.Err() != nil && step.Abort != nil {
+		return c.abort(ctx, *step.Abort)
+	}
+	return err
+}
+
+// abort always fails, with what became of the work that was interrupted.
+func (c *Client) abort(interrupted context.Context, step plan.Step) error {
+	const abortLimit = 5 * time.Second
+	ctx, cancel := CancelAfter(context.WithoutCancel(interrupted), abortLimit)
+	defer cancel()
+	if err := c.send(ctx, step); err != nil {
+		return fmt.Errorf("the server may go on with it, as the provider could not %s (%s). To stop it, send: %s", step.Reason, err.Error(), step)
+	}
+	return errors.New("it was interrupted, and called off on the server")
 }
 
 type balancerStatus struct {

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 )
 
@@ -11,9 +12,13 @@ type Plan struct {
 	Stages []Stage
 	// Notices are warnings that belong to no single step.
 	Notices []Warning
-	// Missing is something that another resource may still bring in the same
-	// apply. It is no error at plan, but no step runs until it is there.
-	Missing *Refusal
+	// Missing is what other resources may still bring in the same apply.
+	// It is no error at plan, but no step runs until it is all there.
+	Missing []*Refusal
+	// Changes are the facts that the steps bring about, if there are any steps.
+	Changes []Fact
+	// Rewrites means that the collection is made anew, which loses what its other resources set.
+	Rewrites bool
 	// Waiting describes work that the server has yet to finish.
 	Waiting string
 	// Postponed marks a removal that may become possible later in the run.
@@ -51,17 +56,19 @@ func (p *Plan) Warn(summary, format string, args ...any) {
 	p.Notices = append(p.Notices, Warning{summary, fmt.Sprintf(format, args...)})
 }
 
-// Needs records the first thing that is missing.
-func (p *Plan) Needs(missing *Refusal) {
-	if p.Missing == nil {
-		p.Missing = missing
+// Needs records what is missing. Nil is nothing.
+func (p *Plan) Needs(missing ...*Refusal) {
+	for _, each := range missing {
+		if each != nil {
+			p.Missing = append(p.Missing, each)
+		}
 	}
 }
 
-// NeedsAndWarns is Needs for something that a sibling seldom brings, so the reviewer should hear of it.
-func (p *Plan) NeedsAndWarns(missing *Refusal) {
-	p.Needs(missing)
-	p.Warn(missing.Summary, "%s", missing.Detail)
+// Blocked is a plan that can only wait for what is missing.
+func Blocked(missing ...*Refusal) (p Plan) {
+	p.Needs(missing...)
+	return p
 }
 
 // Ready is the stages that can run before the cluster is read again.
@@ -83,13 +90,21 @@ func (p *Plan) Steps() []Step {
 	return steps
 }
 
-// Warnings lists the steps' hazards, then the notices.
+// Warnings lists the steps' warnings, then the notices.
 func (p *Plan) Warnings() []Warning {
 	var warnings []Warning
 	for _, step := range p.Steps() {
-		if step.Hazard != nil {
-			warnings = append(warnings, *step.Hazard)
+		if step.Warning != nil {
+			warnings = append(warnings, *step.Warning)
 		}
 	}
 	return append(warnings, p.Notices...)
+}
+
+// Append has another plan's work follow this one's.
+func (p *Plan) Append(next Plan) {
+	p.Stages = append(p.Stages, next.Stages...)
+	p.Notices = append(p.Notices, next.Notices...)
+	p.Needs(next.Missing...)
+	p.Waiting = cmp.Or(p.Waiting, next.Waiting)
 }

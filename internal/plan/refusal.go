@@ -8,11 +8,11 @@ import (
 // Refusal is an error that belongs to one attribute of the configuration.
 type Refusal struct {
 	Attribute string
-	// Label is the entry at fault, when the attribute is a map.
-	Label   string
-	Summary string
+	Summary   string
 	// Detail gives the cause and the remedy.
 	Detail string
+	// Lacks is the fact, if any, that a sibling could bring about to lift the refusal.
+	Lacks Fact
 }
 
 // Refuse builds a Refusal.
@@ -20,27 +20,7 @@ func Refuse(attribute, summary, format string, args ...any) *Refusal {
 	return &Refusal{Attribute: attribute, Summary: summary, Detail: fmt.Sprintf(format, args...)}
 }
 
-// At narrows the refusal to one entry of a map.
-func (r *Refusal) At(label string) *Refusal {
-	r.Label = label
-	return r
-}
-
 func (r *Refusal) Error() string { return r.Summary + ": " + r.Detail }
-
-// Owner identifies a resource well enough to say how to import it.
-type Owner struct{ Resource, ID string }
-
-// Unseen refuses to overwrite what the plan did not show.
-func (o Owner) Unseen(creating bool, attribute, found string) *Refusal {
-	if creating {
-		return Refuse(attribute, "Unmanaged settings on "+o.ID,
-			"The cluster has %s, which this configuration would overwrite. Put it in the configuration, or import it so that a plan shows the change:\n\n  terraform import mongoshard_%s.<name> '%s'",
-			found, o.Resource, o.ID)
-	}
-	return Refuse(attribute, "The cluster changed after the plan for "+o.ID,
-		"The cluster now has %s, which the plan did not show, so it was left as it is. Plan again.", found)
-}
 
 // Invalid pins err, if any, on an attribute.
 func Invalid(attribute string, err error) error {
@@ -57,4 +37,10 @@ func Sentence(err error) string {
 		return text
 	}
 	return text + "."
+}
+
+// Until names the fact that lifts the refusal.
+func (r *Refusal) Until(fact Fact) *Refusal {
+	r.Lacks = fact
+	return r
 }

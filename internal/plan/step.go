@@ -20,7 +20,13 @@ type Step struct {
 	Database string
 	Command  bson.D
 	Reason   string
-	Hazard   *Warning
+	Warning  *Warning
+	// Hazards are the effects that need consent.
+	Hazards []Hazard
+	// UnsureIf are the facts that would make the step another, so that a plan cannot foretell it.
+	UnsureIf []Fact
+	// Abort stops what the server would go on with, if the apply is interrupted during the step.
+	Abort *Step
 	// Lanes are what the step keeps busy, mostly shards. Steps that share one take turns.
 	Lanes []string
 	Kind  Kind
@@ -79,7 +85,7 @@ func Admin(reason string, command ...bson.E) Step {
 
 // WithWarning tells the reviewer what the step costs.
 func (s Step) WithWarning(summary, format string, args ...any) Step {
-	s.Hazard = &Warning{summary, fmt.Sprintf(format, args...)}
+	s.Warning = &Warning{summary, fmt.Sprintf(format, args...)}
 	return s
 }
 

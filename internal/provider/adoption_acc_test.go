@@ -56,11 +56,7 @@ func TestAdoption(t *testing.T) {
 	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{2}})
 	made := buildByHand(c)
 	adopt := func(w *acctest.Workspace) {
-		generated := w.ReadFile("generated.tf").Has("EU_DE", "US_west_R")
-		// Terraform 1.5 writes JSON as a plain string.
-		if !w.Run("version").Contains("Terraform v1.5.") {
-			generated.Has(`region = "DE"`, "prefix = jsonencode(")
-		}
+		generated := w.ReadFile("generated.tf").Has("EU_DE", "US_west_R", `prefix = "{\"region\":\"DE\"}"`)
 		var kinds []string
 		for _, match := range regexp.MustCompile(`resource "mongoshard_(\w+)"`).FindAllStringSubmatch(generated.Text, -1) {
 			kinds = append(kinds, match[1])

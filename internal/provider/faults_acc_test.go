@@ -32,7 +32,7 @@ func TestEveryStepCanBeInterrupted(t *testing.T) {
 	w.Apply(Database("shard0"))
 
 	Includes(t, StepByStep(t, w, Database("shard0")+third+Zone("EU", "shard0", "shard1")+
-		Collection(first, "initial_zone_ranges = "+Ranges(Germany), "balancing = false", "depends_on = [mongoshard_shard.shard2]")+
+		Collection(first, "initial_zone_ranges = "+Ranges(Germany, japan), "balancing = false", "depends_on = [mongoshard_shard.shard2]")+
 		ZoneRanges(Germany, japan)+chunks(3)+Index("by_ref", Key("ref"))+Block("chunk_size", ofNamespace, "size_mb = 8")+Block("balancer", "wait_for_delete = true")),
 		"addShard", "addShardToZone", "createIndexes", "shardCollection", "updateZoneKeyRange", "moveRange", "configureCollectionBalancing", "update")
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -76,7 +77,7 @@ func everyResourceWorks(s Secured) {
 	config := strings.Join([]string{
 		Shard("shard2", s.Shards[2].Seed(), `on_destroy = "drain"`, `drain_to = "shard1"`),
 		Database("shard1", `move_from = "shard0"`),
-		Collection(Key("region", "n"), NoZones, `on_destroy = "drop"`, "force_destroy = true", "depends_on = [mongoshard_database.it, mongoshard_shard.shard2]"),
+		Collection(Key("region", "n"), "initial_zone_ranges = "+Ranges(France), `on_destroy = "drop"`, "force_destroy = true", "depends_on = [mongoshard_database.it, mongoshard_shard.shard2]"),
 		Index("by_n", Key("n")),
 		Block("presplit", OfCollection, `split_points = [for r in ["X", "Y"] : jsonencode({ region = r })]`, `shards = ["shard0", "shard1"]`),
 		Zone("EU", "shard0"),
@@ -220,12 +221,12 @@ func roleIn(s Secured, err error) string {
 // send runs one step. A refused step is still wanted at the second look, which reports it.
 func send(s Secured, client *mongo.Client, step plan.Step) error {
 	looks := 0
-	_, err := client.Converge(s.T.Context(), semaphore.NewWeighted(1), func(context.Context, *mongo.Client) (p plan.Plan, _ error) {
+	_, err := client.Converge(s.T.Context(), mongo.Job{Lock: semaphore.NewWeighted(1), Timeout: time.Minute, Planner: func(context.Context, *mongo.Client) (p plan.Plan, _ error) {
 		if looks++; looks <= 2 {
 			p.Then(step)
 		}
 		return p, nil
-	})
+	}})
 	return err
 }
 

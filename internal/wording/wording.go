@@ -2,10 +2,13 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/agext/levenshtein"
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 )
@@ -30,4 +33,10 @@ func List(items []string) string {
 // ShortDuration is a time limit as users write it, such as 20m.
 func ShortDuration(d time.Duration) string {
 	return strings.Replace(strings.TrimSuffix(d.String(), "0s"), "h0m", "h", 1)
+}
+
+// Nearest is the name that takes the fewest edits to reach from typed.
+func Nearest(typed string, names []string) string {
+	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil) }
+	return slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 }

@@ -31,6 +31,7 @@ func newBalancer() lifecycle.Definition {
 		Name:        "balancer",
 		Description: "The balancer's schedule and options. A cluster has one.",
 		Timeout:     lifecycle.QuickTimeout,
+		Upgraders:   []lifecycle.Upgrader{lifecycle.FromNested},
 		Roles:       []string{"clusterManager"},
 		Importable:  listBalancer,
 		Attributes: map[string]schema.Attribute{
@@ -87,9 +88,6 @@ func (m *balancerModel) Validate() error {
 }
 
 func (m *balancerModel) spec() *balancerSpec {
-	if m == nil {
-		return nil
-	}
 	spec := balancerSpec{
 		Enabled:   m.Enabled.ValueBoolPointer(),
 		AutoMerge: m.AutoMerge.ValueBoolPointer(),
@@ -125,15 +123,28 @@ func (m *balancerModel) Refresh(ctx context.Context, client *mongo.Client) (bool
 	return true, err
 }
 
-func (m *balancerModel) PlanApply(prior *balancerModel) (mongo.Planner, error) {
-	return balancerPlanner(*m.spec(), prior.spec()), nil
+// Settings leaves out a window that the server cannot read, which is repaired wherever it is found.
+func (m *balancerModel) Settings() (s plan.Settings) {
+	spec := m.spec()
+	for _, each := range storedForms(spec.BalancerSettings) {
+		s.Add(each.text != "" && !each.malformed, each.attribute, "%s %s", each.attribute, each.text)
+	}
+	s.AddAdoptable(spec.Enabled != nil, "enabled", "enabled = %s", m.Enabled)
+	// Only "on" is a setting, as balancerStop passes through "off".
+	s.AddAdoptable(m.AutoMerge.ValueBool(), "auto_merge", "the auto-merger on")
+	s.Add(m.Readable.ValueBool(), "readable", "settings that it can read")
+	return s
+}
+
+func (m *balancerModel) PlanApply(*balancerModel) (mongo.Planner, error) {
+	return balancerPlanner(*m.spec()), nil
 }
 
 func (m *balancerModel) PlanDestroy() (mongo.Planner, error) {
-	return balancerPlanner(balancerSpec{}, m.spec()), nil
+	return balancerPlanner(balancerSpec{}), nil
 }
 
-func balancerPlanner(wanted balancerSpec, seen *balancerSpec) mongo.Planner {
+func balancerPlanner(wanted balancerSpec) mongo.Planner {
 	observe := func(ctx context.Context, client *mongo.Client) (catalog.BalancerState, error) {
 		now, err := client.Balancer(ctx)
 		if err == nil && wanted.AutoMerge != nil {
@@ -147,7 +158,7 @@ func balancerPlanner(wanted balancerSpec, seen *balancerSpec) mongo.Planner {
 		}
 		return now, err
 	}
-	return lifecycle.PlanFrom(observe, func(now catalog.BalancerState) (plan.Plan, error) { return planBalancer(wanted, seen, now) })
+	return lifecycle.PlanFrom(observe, func(now catalog.BalancerState) (plan.Plan, error) { return planBalancer(wanted, now), nil })
 }
 
 func listBalancer(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {

@@ -22,27 +22,28 @@ type setting struct {
 	attribute string
 	stored    bson.E
 	// text is the same for equal values, and empty for the default.
-	text string
+	text      string
+	malformed bool
 }
 
-func each(s catalog.BalancerSettings) []setting {
+func storedForms(s catalog.BalancerSettings) []setting {
 	flag := func(attribute, name string, on bool) setting {
 		if on {
-			return setting{attribute, plan.Field(name, true), "true"}
+			return setting{attribute: attribute, stored: plan.Field(name, true), text: "true"}
 		}
-		return setting{attribute, plan.Field(name, false), ""}
+		return setting{attribute: attribute, stored: plan.Field(name, false)}
 	}
 	window := setting{attribute: "window", stored: bson.E{Key: catalog.WindowField}}
-	if windows, _ := catalog.NormalizeWindows(s.Window); len(windows) > 0 {
-		window.stored.Value, window.text = windows[0], windows[0].String()
+	if windows, err := catalog.NormalizeWindows(s.Window); len(windows) > 0 {
+		window.stored.Value, window.text, window.malformed = windows[0], windows[0].String(), err != nil
 	}
 	days := setting{attribute: "day_windows", stored: bson.E{Key: catalog.DayWindowsField}}
-	if windows, _ := catalog.NormalizeWindows(s.DayWindows); len(windows) > 0 {
-		days.stored.Value, days.text = windows, fmt.Sprint(windows)
+	if windows, err := catalog.NormalizeWindows(s.DayWindows); len(windows) > 0 {
+		days.stored.Value, days.text, days.malformed = windows, fmt.Sprint(windows), err != nil
 	}
 	return []setting{
 		window, days,
-		{"secondary_throttle", throttleField(s.Throttle), s.Throttle},
+		{attribute: "secondary_throttle", stored: throttleField(s.Throttle), text: s.Throttle},
 		flag("wait_for_delete", catalog.WaitForDeleteField, s.WaitForDelete),
 		flag("balance_jumbo_chunks", catalog.BalanceJumboField, s.BalanceJumbo),
 	}
@@ -59,29 +60,19 @@ func throttleField(throttle string) bson.E {
 }
 
 // planBalancer plans the balancer's settings. To destroy is to want the zero spec.
-func planBalancer(wanted balancerSpec, seen *balancerSpec, now catalog.BalancerState) (plan.Plan, error) {
-	var p plan.Plan
+func planBalancer(wanted balancerSpec, now catalog.BalancerState) (p plan.Plan) {
 	// Settings go first: the server refuses to start or stop while one is unreadable.
-	if err := writeSettings(&p, wanted.BalancerSettings, seen, now); err != nil {
-		return p, err
-	}
+	writeSettings(&p, wanted.BalancerSettings, now)
 	flipSwitches(&p, wanted, now)
-	return p, nil
+	return p
 }
 
-func writeSettings(p *plan.Plan, wanted catalog.BalancerSettings, seen *balancerSpec, now catalog.BalancerState) error {
-	var before catalog.BalancerSettings
-	if seen != nil {
-		before = seen.BalancerSettings
-	}
-	have, shown := each(now.BalancerSettings), each(before)
+func writeSettings(p *plan.Plan, wanted catalog.BalancerSettings, now catalog.BalancerState) {
+	have := storedForms(now.BalancerSettings)
 	var set, unset bson.D
-	for i, want := range each(wanted) {
-		broken := now.Unreadable[want.stored.Key]
+	for i, want := range storedForms(wanted) {
 		switch {
-		case !broken && have[i].text == want.text:
-		case !broken && have[i].text != "" && have[i].text != shown[i].text:
-			return plan.Owner{Resource: "balancer", ID: "balancer"}.Unseen(seen == nil, want.attribute, want.attribute+" "+have[i].text)
+		case !now.Unreadable[want.stored.Key] && have[i].text == want.text:
 		case want.text == "":
 			unset = append(unset, plan.Field(want.stored.Key, true))
 		default:
@@ -101,7 +92,6 @@ func writeSettings(p *plan.Plan, wanted catalog.BalancerSettings, seen *balancer
 	if now.Fault != "" {
 		p.Warn("The balancer's stored settings will be repaired", "The server cannot read %s, so nothing is being balanced. Data may move again once it is replaced.", now.Fault)
 	}
-	return nil
 }
 
 func flipSwitches(p *plan.Plan, wanted balancerSpec, now catalog.BalancerState) {

@@ -22,6 +22,8 @@ func newChunkSize() lifecycle.Definition {
 		Description:      "The chunk size of one collection, or the cluster's default.",
 		SubjectAttribute: "size_mb",
 		Timeout:          lifecycle.QuickTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"size_mb"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "read"},
 		Importable:       listChunkSizes,
 		Attributes: map[string]schema.Attribute{
@@ -67,21 +69,22 @@ func (m *chunkSizeModel) Refresh(ctx context.Context, client *mongo.Client) (boo
 	return now.MB != 0 || now.Unreadable, err
 }
 
-func (m *chunkSizeModel) PlanApply(prior *chunkSizeModel) (mongo.Planner, error) {
-	return m.resize(m.SizeMB.ValueInt64(), prior), nil
+func (m *chunkSizeModel) Settings() (s plan.Settings) {
+	s.Add(m.SizeMB.ValueInt64() != 0, "size_mb", "a chunk size of %d MB", m.SizeMB.ValueInt64())
+	return s
 }
 
-func (m *chunkSizeModel) PlanDestroy() (mongo.Planner, error) { return m.resize(0, m), nil }
+func (m *chunkSizeModel) PlanApply(*chunkSizeModel) (mongo.Planner, error) {
+	return m.resize(m.SizeMB.ValueInt64()), nil
+}
 
-func (m *chunkSizeModel) resize(size int64, prior *chunkSizeModel) mongo.Planner {
-	var seen *int64
-	if prior != nil {
-		seen = prior.SizeMB.ValueInt64Pointer()
-	}
+func (m *chunkSizeModel) PlanDestroy() (mongo.Planner, error) { return m.resize(0), nil }
+
+func (m *chunkSizeModel) resize(size int64) mongo.Planner {
 	observe := func(ctx context.Context, client *mongo.Client) (catalog.ChunkSizeState, error) {
 		return client.ChunkSize(ctx, m.scope(), mongo.Documents)
 	}
-	return lifecycle.PlanFrom(observe, func(now catalog.ChunkSizeState) (plan.Plan, error) { return planChunkSize(size, seen, now) })
+	return lifecycle.PlanFrom(observe, func(now catalog.ChunkSizeState) (plan.Plan, error) { return planChunkSize(size, now), nil })
 }
 
 // scope is nil for the cluster.

@@ -2,7 +2,6 @@ package balancer
 
 import (
 	"cmp"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -13,18 +12,14 @@ import (
 // clusterScope identifies the chunk size that applies where a collection has none.
 const clusterScope = "cluster"
 
-// planChunkSize plans a chunk size in MB, where 0 is the default. seen is nil on create.
-func planChunkSize(wanted int64, seen *int64, now catalog.ChunkSizeState) (plan.Plan, error) {
-	var p plan.Plan
+// planChunkSize plans a chunk size in MB, where 0 is the default.
+func planChunkSize(wanted int64, now catalog.ChunkSizeState) (p plan.Plan) {
 	if now.MB == wanted && !now.Unreadable {
-		return p, nil
+		return p
 	}
 	scope := clusterScope
 	if now.Collection != nil {
 		scope = now.Collection.Namespace.String()
-	}
-	if now.MB != 0 && (seen == nil || *seen != now.MB) {
-		return p, plan.Owner{Resource: "chunk_size", ID: scope}.Unseen(seen == nil, "size_mb", fmt.Sprintf("a chunk size of %d MB", now.MB))
 	}
 	reason := "set the chunk size of " + scope
 	switch {
@@ -38,9 +33,9 @@ func planChunkSize(wanted int64, seen *int64, now catalog.ChunkSizeState) (plan.
 	default:
 		p.Then(plan.UpdateSetting(reason, "chunksize", plan.Field("$set", bson.D{plan.Field("value", wanted)})))
 	}
-	if wanted != 0 && wanted < cmp.Or(now.MB, catalog.DefaultChunkSizeMB) && (now.Collection == nil || now.Collection.Contents.HasDocuments) {
+	if wanted != 0 && wanted < cmp.Or(now.MB, catalog.DefaultChunkSizeMB) && (now.Collection == nil || now.Collection.Contents.HasDocuments()) {
 		p.Warn("The chunk size may move data for "+scope,
 			"The balancer moves data until a collection's shards differ by less than three chunk sizes, which will be %d MB.", 3*wanted)
 	}
-	return p, nil
+	return p
 }

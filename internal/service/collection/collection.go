@@ -22,7 +22,7 @@ func newCollection() lifecycle.Definition {
 	changeKeyFrom.Required, changeKeyFrom.Optional = false, true
 	initialRanges := placement.RangesAttribute("Zone ranges to put in place just before a key is applied, at first sharding or a reshard; `{}` means none. " +
 		"Required to shard a collection that has documents and no ranges on a cluster with zones, and to reshard a zoned collection. " +
-		"Later changes have no effect: `mongoshard_zone_ranges` owns the ranges.")
+		"If the collection has documents, they must equal those of its `mongoshard_zone_ranges`. At any other time they have no effect, and can be removed.")
 	initialRanges.Required, initialRanges.Optional = false, true
 
 	return &lifecycle.Resource[collectionModel, *collectionModel]{
@@ -30,6 +30,8 @@ func newCollection() lifecycle.Definition {
 		Description:      "A sharded collection: its shard key, the index that supports the key, and whether it is balanced.",
 		SubjectAttribute: "namespace",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"key", "change_key_from", "timeseries"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listCollections,
 		Attributes: map[string]schema.Attribute{
@@ -38,6 +40,7 @@ func newCollection() lifecycle.Definition {
 			"key_check":           shardkey.KeyCheckAttribute(),
 			"change_key_from":     changeKeyFrom,
 			"initial_zone_ranges": initialRanges,
+			"confirm":             attrs.Confirm("taking documents out of their zone"),
 			"unique":              attrs.Flag(false, "Allow each key value only once. It cannot be changed later. Defaults to `false`."),
 			"balancing":           attrs.Flag(true, "Let the balancer move the collection's data. Defaults to `true`."),
 			"timeseries":          timeSeriesAttribute(),
@@ -53,6 +56,7 @@ func newCollection() lifecycle.Definition {
 type collectionModel struct {
 	lifecycle.Common
 	attrs.Namespaced
+	attrs.Confirming
 	Key               types.List   `tfsdk:"key"`
 	KeyCheck          types.Object `tfsdk:"key_check"`
 	ChangeKeyFrom     types.List   `tfsdk:"change_key_from"`
@@ -90,9 +94,6 @@ func (m *collectionModel) Validate() error {
 
 // recorded is the spec without the ranges, which only a key being applied needs.
 func (m *collectionModel) recorded() *collectionSpec {
-	if m == nil {
-		return nil
-	}
 	return &collectionSpec{
 		ShardKey:      catalog.ShardKey{Namespace: m.Parsed(), Key: attrs.KeyOf(m.Key), Unique: m.Unique.ValueBool(), TimeSeries: timeSeriesOf(m.TimeSeries)},
 		Balancing:     m.Balancing.ValueBool(),
@@ -102,9 +103,11 @@ func (m *collectionModel) recorded() *collectionSpec {
 
 func (m *collectionModel) wanted() (spec collectionSpec, err error) {
 	spec = *m.recorded()
-	if spec.InitialRanges, err = placement.ParseRanges("initial_zone_ranges", spec.Key, m.InitialZoneRanges); err != nil {
+	declared, err := placement.ParseRanges("initial_zone_ranges", spec.Key, m.InitialZoneRanges)
+	if err != nil {
 		return spec, err
 	}
+	spec.InitialRanges, spec.PartialRanges = declared.Ranges, declared.Partial
 	return spec, spec.CheckOptions()
 }
 
@@ -130,7 +133,25 @@ func (m *collectionModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	return true, nil
 }
 
-func (m *collectionModel) PlanApply(prior *collectionModel) (mongo.Planner, error) {
+func (m *collectionModel) Settings() (s plan.Settings) {
+	spec := m.recorded()
+	// change_key_from is what guards the key of a collection that a create finds.
+	s.AddAdoptable(true, "key", "the shard key %s", spec.Key)
+	s.Add(spec.Unique, "unique", "a unique shard key")
+	s.Add(!spec.Balancing, "balancing", "balancing paused for this collection")
+	s.Add(m.KeyIndexed.ValueBool(), "key_indexed", "an index that supports the key")
+	if series := spec.TimeSeries; series != nil {
+		s.Add(series.Granularity != "", "timeseries", "the granularity %s", series.Granularity)
+	}
+	return s
+}
+
+func (m *collectionModel) Announce() error {
+	m.Run.Bring(plan.CollectionExists(m.Parsed()), plan.Sharded(m.Parsed(), nil), plan.Sharded(m.Parsed(), attrs.KeyOf(m.Key)))
+	return nil
+}
+
+func (m *collectionModel) PlanApply(*collectionModel) (mongo.Planner, error) {
 	wanted, err := m.wanted()
 	// Terraform plans a resource again just before it applies it, and the two share a verdict.
 	check := lifecycle.Shared(m.Run, "key check "+m.ImportID(), shardkey.NewKeyCheck(wanted.ShardKey, wanted.ChangeKeyFrom, m.KeyCheck))
@@ -139,7 +160,18 @@ func (m *collectionModel) PlanApply(prior *collectionModel) (mongo.Planner, erro
 		if err != nil {
 			return plan.Plan{}, err
 		}
-		p, refusal := planCollection(wanted, prior.recorded(), now)
+		if wanted.reshards(now) {
+			if err := placement.ObserveFreed(ctx, client, &now, placement.FreedByReshard(wanted.Key, wanted.InitialRanges, now)); err != nil {
+				return plan.Plan{}, err
+			}
+		}
+		p, refusal := planCollection(wanted, now)
+		if refusal == nil {
+			refusal = placement.AnnounceRangesInForce(m.Run, wanted.Namespace, wanted.rangesInForce(now))
+		}
+		if !attrs.Known(m.KeyCheck) {
+			return p, refusal
+		}
 		warnings, err := check.Judge(ctx, client, now)
 		p.Notices = append(p.Notices, warnings...)
 		return p, errors.Join(err, refusal)

@@ -68,7 +68,7 @@ func TestCollectionRefusedAtValidate(t *testing.T) {
 	RefusedAtValidate(t, map[string]Refusal{
 		"two hashed fields":  Refused(Collection(Key("a:hashed", "b:hashed")), "Invalid shard key for TESTDB.c", "two hashed fields"),
 		"unique with hashed": Refused(Collection(Key("a:hashed"), "unique = true"), "cannot be unique"),
-		"null field":         Refused(Collection("[null]"), "Missing Configuration for Required Attribute"),
+		"null field":         Refused(Collection("[null]"), "key[0] is null"),
 		"no collection":      Refused(Block("collection", `namespace = "shop"`, "key = "+Key("a")), `write "database.collection"`),
 		"unshard to nowhere": Refused(Collection(Key("a"), `on_destroy = "unshard"`), "needs unshard_to"),
 		"bad initial range":  Refused(Collection(Key("a"), `initial_zone_ranges = { x = { zone = "z", min = jsonencode({ b = 1 }) } }`), `"x"`, "not in the key"),

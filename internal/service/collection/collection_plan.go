@@ -19,6 +19,8 @@ type collectionSpec struct {
 	ChangeKeyFrom keyspace.Key
 	// InitialRanges are sorted. Nil means not given; empty means none.
 	InitialRanges []keyspace.ZoneRange
+	// PartialRanges means that there are more, whose bounds are not known until apply.
+	PartialRanges bool
 }
 
 // CheckOptions refuses a key that cannot go with the collection's options.
@@ -43,12 +45,18 @@ func (s collectionSpec) refuse(faults []catalog.KeyFault) error {
 }
 
 // planCollection plans to shard a collection, or to bring a sharded one in line.
-func planCollection(wanted collectionSpec, seen *collectionSpec, now catalog.CollectionState) (plan.Plan, error) {
+func planCollection(wanted collectionSpec, now catalog.CollectionState) (plan.Plan, error) {
 	var p plan.Plan
-	if err := alignTimeSeries(&p, wanted, seen, now); err != nil {
+	if err := alignTimeSeries(&p, wanted, now); err != nil {
 		return p, err
 	}
 	now.TimeSeries = wanted.TimeSeries
+	if p.Rewrites = !now.ShardedOn(wanted.Key); p.Rewrites {
+		p.Changes = []plan.Fact{plan.ChunksChange(now.Namespace)}
+	}
+	if p.Rewrites && len(wanted.InitialRanges) > 0 {
+		p.Changes = append(p.Changes, plan.RangesStored(now.Namespace))
+	}
 	var err error
 	switch {
 	case now.Sharding == nil:
@@ -56,8 +64,6 @@ func planCollection(wanted collectionSpec, seen *collectionSpec, now catalog.Col
 	case now.Sharding.Resharding != "":
 		awaitResharding(&p, now)
 		return p, wanted.checkConsent(now)
-	case !now.ShardedOn(wanted.Key) && seen != nil && !now.ShardedOn(seen.Key):
-		err = plan.Owner{Resource: "collection", ID: now.Namespace.String()}.Unseen(false, "key", "the shard key "+now.Sharding.Key.String())
 	case !now.ShardedOn(wanted.Key):
 		err = changeKey(&p, wanted, now)
 	case now.Sharding.Unique != wanted.Unique:
@@ -70,9 +76,6 @@ func planCollection(wanted collectionSpec, seen *collectionSpec, now catalog.Col
 	if err != nil || now.Balancing() == wanted.Balancing {
 		return p, err
 	}
-	if now.Sharding != nil && !now.Balancing() && (seen == nil || seen.Balancing) {
-		return p, plan.Owner{Resource: "collection", ID: now.Namespace.String()}.Unseen(seen == nil, "balancing", "balancing paused for this collection")
-	}
 	placement.SetBalancing(&p, now, wanted.Balancing)
 	return p, nil
 }
@@ -81,12 +84,12 @@ func firstSharding(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 	if err := wanted.CheckContents(now.Contents); err != nil {
 		return err
 	}
-	if zones := now.Topology.Zones(); now.Contents.HasDocuments && len(zones) > 0 && len(now.Ranges) == 0 && wanted.InitialRanges == nil {
+	if zones := now.Topology.Zones(); now.Contents.HasDocuments() && len(zones) > 0 && len(now.Ranges) == 0 && wanted.InitialRanges == nil {
 		return plan.Refuse("initial_zone_ranges", "Zones must be decided before sharding "+now.Namespace.String(),
 			"The collection has documents and the cluster has zones (%s). Within seconds of sharding, the balancer would carry documents to any shard. Give the collection's ranges in initial_zone_ranges, or write initial_zone_ranges = {} if it has none.",
 			wording.List(zones))
 	}
-	if now.Contents.HasDocuments {
+	if now.Contents.HasDocuments() {
 		p.Then(supportKey(wanted, now)...)
 	}
 	if err := prepareRanges(p, wanted, now); err != nil {
@@ -103,7 +106,7 @@ func firstSharding(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 	if wanted.TimeSeries != nil && !now.Contents.Exists {
 		step.Command = append(step.Command, plan.Field("timeseries", wanted.TimeSeries))
 	}
-	if now.Contents.HasDocuments && wanted.Balancing {
+	if now.Contents.HasDocuments() && wanted.Balancing {
 		step = step.WithWarning("Data will move between shards for "+now.Namespace.String(),
 			"Once it is sharded on %s, the balancer spreads the collection (%s) over the shards that its zones allow.", wanted.Key, now.Contents.Size)
 	}
@@ -122,7 +125,7 @@ func prepareRanges(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 			// Made before the time series existed, so under a name that the balancer ignores.
 			misfiled = append(misfiled, stored)
 		default:
-			p.NeedsAndWarns(plan.Refuse("key", "Zone ranges do not fit the key of "+now.Namespace.String(),
+			p.Needs(plan.Refuse("key", "Zone ranges do not fit the key of "+now.Namespace.String(),
 				"The range %s of zone %q is not a full bound on %s, so the server would refuse to shard. Import the ranges as mongoshard_zone_ranges with this key and apply that first, or remove them.",
 				stored.Describe(stored.Fields), stored.Zone, wanted.Key))
 			return nil
@@ -130,7 +133,7 @@ func prepareRanges(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 		ranges = append(ranges, stored.ZoneRange)
 	}
 	keyspace.SortZoneRanges(ranges)
-	ranges = slices.CompactFunc(ranges, placement.SameZoneRange)
+	ranges = slices.CompactFunc(ranges, sameOrUnknownZone)
 	if a, b, found := keyspace.FirstOverlap(ranges); found {
 		return plan.Refuse("initial_zone_ranges", "Zone ranges overlap on "+now.Namespace.String(),
 			"%s and %s overlap, and one of them is on the cluster already. Make initial_zone_ranges agree with the cluster's ranges, or remove those.",
@@ -140,8 +143,33 @@ func prepareRanges(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 		return err
 	}
 	missing := placement.DiffRanges(wanted.Key, ranges, now).Add
-	p.Needs(placement.MissingZone(now.Topology, "initial_zone_ranges", missing))
+	p.Needs(placement.MissingZones(now.Topology, "initial_zone_ranges", missing)...)
 	p.Then(placement.AddRanges(wanted.Key, missing, now)...)
 	p.Then(placement.RemoveRanges(misfiled)...)
 	return placement.CheckFieldOrder(p, "initial_zone_ranges", wanted.Key, keyspace.Boundaries(missing), now)
+}
+
+// sameOrUnknownZone takes a zone that is not known until apply to be the stored one.
+func sameOrUnknownZone(a, b keyspace.ZoneRange) bool {
+	return a.CompareMeaning(b.Range) == 0 && (a.Zone == b.Zone || a.Zone == "" || b.Zone == "")
+}
+
+// rangesInForce are those under which the collection's documents are about to get its key, or nil if they are not.
+func (s collectionSpec) rangesInForce(now catalog.CollectionState) *placement.Declared {
+	if !now.Contents.HasDocuments() || now.Sharding != nil && !s.reshards(now) {
+		return nil
+	}
+	ranges := slices.Clone(s.InitialRanges)
+	for _, stored := range now.Ranges {
+		if now.Sharding == nil {
+			ranges = append(ranges, stored.ZoneRange)
+		}
+	}
+	keyspace.SortZoneRanges(ranges)
+	return &placement.Declared{Key: s.Key, Ranges: slices.CompactFunc(ranges, sameOrUnknownZone), Partial: s.PartialRanges}
+}
+
+// reshards reports whether reaching the key takes a reshard that has not begun.
+func (s collectionSpec) reshards(now catalog.CollectionState) bool {
+	return now.Sharding != nil && now.Sharding.Resharding == "" && !s.Key.HasPrefix(now.Sharding.Key)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
@@ -19,6 +20,7 @@ type collectionEnd struct {
 func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan.Plan, error) {
 	var p plan.Plan
 	name := now.Namespace.String()
+	p.Rewrites = end.Action != plan.Keep
 	switch {
 	case now.Sharding == nil:
 	case end.Action == plan.Keep:
@@ -27,12 +29,12 @@ func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan
 		awaitResharding(&p, now)
 	case end.Action == plan.Unshard:
 		return p, unshard(&p, end.UnshardTo, now)
-	case now.Contents.HasDocuments && !end.ForceDestroy:
+	case now.Contents.HasDocuments() && !end.ForceDestroy:
 		return p, plan.Refuse("force_destroy", name+" has documents",
 			`on_destroy = "drop" would delete them (%s). First apply force_destroy = true to allow that, or on_destroy = "keep" to leave them.`, now.Contents.Size)
 	default:
 		step := plan.Step{Database: now.Namespace.Database, Command: bson.D{plan.Field("drop", now.Namespace.Collection)}, Reason: "drop " + name}
-		if now.Contents.HasDocuments {
+		if now.Contents.HasDocuments() {
 			step = step.WithWarning(name+" will be dropped", "Its documents (%s), indexes and zone ranges are deleted for good.", now.Contents.Size)
 		}
 		p.Then(step)
@@ -42,16 +44,20 @@ func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan
 
 func unshard(p *plan.Plan, to string, now catalog.CollectionState) error {
 	name := now.Namespace.String()
-	if unknown := plan.MissingShard(now.Topology.Open(), "unshard_to", to); unknown != nil {
-		return unknown
+	if unknown := plan.MissingShards(now.Topology.Open(), "unshard_to", to); len(unknown) > 0 {
+		return unknown[0]
 	}
 	if len(now.Ranges) > 0 {
-		p.NeedsAndWarns(plan.Refuse("on_destroy", name+" still has zone ranges",
+		p.Needs(plan.Refuse("on_destroy", name+" still has zone ranges",
 			`Unsharding would take its documents out of their zones. Remove its %s first, with on_destroy = "remove" on mongoshard_zone_ranges.`,
 			wording.Count(len(now.Ranges), "range")))
 	}
 	step := plan.Admin("unshard "+name, plan.Field("unshardCollection", name), plan.Field("toShard", to))
 	step.Kind = plan.Resharding
+	// Stored ranges must be gone by then, with their own resource's consent. An interrupted swap's are left.
+	if len(now.Ranges) == 0 {
+		step.Hazards = placement.UnzoneHazards("on_destroy", "unsharded", placement.Zoned(now), now)
+	}
 	p.Then(step.WithWarning(name+" will be unsharded", "All of it moves to %s. %s", to, rewriteCost(now.Contents)))
 	return nil
 }

@@ -68,11 +68,15 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 			"A reshard replaces the collection's %s. Give the ranges on the new key in initial_zone_ranges, or write initial_zone_ranges = {} to let its documents go to any shard.",
 			wording.Count(len(now.Ranges), "zone range"))
 	}
-	p.Needs(placement.MissingZone(now.Topology, "initial_zone_ranges", wanted.InitialRanges))
+	p.Needs(placement.MissingZones(now.Topology, "initial_zone_ranges", wanted.InitialRanges)...)
 
 	step := plan.Admin("reshard "+now.Namespace.String(), plan.Field("reshardCollection", now.Namespace.String()), plan.Field("key", wanted.Key.BSON()))
 	step.Kind = plan.Resharding
-	sizeKnown := !now.Contents.HasDocuments || now.Contents.Size.Documents > 0
+	if !wanted.PartialRanges {
+		step.Hazards = placement.UnzoneHazards("initial_zone_ranges", "resharded on "+wanted.Key.String()+", under ranges that cannot be shown to keep them there",
+			placement.FreedByReshard(wanted.Key, wanted.InitialRanges, now), now)
+	}
+	sizeKnown := !now.Contents.HasDocuments() || now.Contents.Size.Documents > 0
 	if chunks := now.Contents.Size.Documents / documentsPerChunk; sizeKnown && chunks < reshardDefaultChunks {
 		step.Command = append(step.Command, plan.Field("numInitialChunks", max(chunks, 1)))
 	}
@@ -93,7 +97,7 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 func rewriteCost(contents catalog.Contents) string {
 	const timing = "It takes at least about five minutes however little data there is, and blocks writes for about two seconds at the end."
 	switch size := contents.Size; {
-	case !contents.HasDocuments:
+	case !contents.HasDocuments():
 		return "The collection is empty. " + timing
 	case size.Documents == 0:
 		return "Every document is copied, which needs spare disk of twice the collection and its indexes. " + timing

@@ -1,7 +1,6 @@
 package collection
 
 import (
-	"cmp"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -14,7 +13,7 @@ import (
 var Granularities = []string{"seconds", "minutes", "hours"}
 
 // alignTimeSeries makes the one change that the server allows in place, and refuses others.
-func alignTimeSeries(p *plan.Plan, wanted collectionSpec, seen *collectionSpec, now catalog.CollectionState) error {
+func alignTimeSeries(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) error {
 	want, have := wanted.TimeSeries, now.TimeSeries
 	summary := "Cannot change timeseries on " + now.Namespace.String()
 	switch {
@@ -30,8 +29,6 @@ func alignTimeSeries(p *plan.Plan, wanted collectionSpec, seen *collectionSpec, 
 		return nil
 	case slices.Index(Granularities, want.Granularity) < slices.Index(Granularities, have.Granularity):
 		return plan.Refuse("timeseries", summary, "Its granularity is %q, and the server can only make it coarser. Give that value, or omit granularity.", have.Granularity)
-	case seen == nil:
-		return plan.Owner{Resource: "collection", ID: now.Namespace.String()}.Unseen(true, "timeseries", "the granularity "+cmp.Or(have.Granularity, "of custom buckets"))
 	}
 	p.Then(plan.Step{
 		Database: now.Namespace.Database,

@@ -20,6 +20,8 @@ func newDatabase() lifecycle.Definition {
 		Description:      "A database's primary shard, which holds its unsharded collections.",
 		SubjectAttribute: "name",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"primary_shard", "move_from"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listDatabases,
 		Attributes: map[string]schema.Attribute{
@@ -60,6 +62,11 @@ func (m *databaseModel) Refresh(ctx context.Context, client *mongo.Client) (bool
 	primary, err := primaryShard(ctx, client, m.ImportID())
 	m.PrimaryShard = types.StringValue(primary)
 	return primary != "", err
+}
+
+func (m *databaseModel) Settings() (s plan.Settings) {
+	s.AddAdoptable(true, "primary_shard", "this database on %s", m.PrimaryShard.ValueString())
+	return s
 }
 
 func (m *databaseModel) PlanApply(*databaseModel) (mongo.Planner, error) {

@@ -33,7 +33,7 @@ func observeDatabase(ctx context.Context, c *mongo.Client, name, to string) (sta
 		if err := mongo.Documents(ctx, c, &now); err != nil {
 			return state, err
 		}
-		if now.Contents.HasDocuments {
+		if now.Contents.HasDocuments() {
 			state.Filled = append(state.Filled, collection.Collection)
 			state.Size.Documents += now.Contents.Size.Documents
 			state.Size.Bytes += now.Contents.Size.Bytes

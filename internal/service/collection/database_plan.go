@@ -33,7 +33,7 @@ func planDatabase(wanted databaseSpec, now databaseState) (plan.Plan, error) {
 	if shard, _ := now.Topology.Shard(wanted.Primary); shard.Draining {
 		return p, plan.Refuse("primary_shard", wanted.Primary+" is draining", "It cannot take the database %s. Choose another shard.", wanted.Name)
 	}
-	p.Needs(plan.MissingShard(now.Topology, "primary_shard", wanted.Primary))
+	p.Needs(plan.MissingShards(now.Topology, "primary_shard", wanted.Primary)...)
 	switch {
 	case now.Primary == "":
 		p.Then(plan.Admin("make the database "+wanted.Name, plan.Field("enableSharding", wanted.Name), plan.Field("primaryShard", wanted.Primary)))

@@ -36,6 +36,8 @@ func newIndex() lifecycle.Definition {
 		Description:      "An index, on every shard that holds its collection.",
 		SubjectAttribute: "name",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"key", "unique", "sparse", "partial_filter", "expire_after_seconds"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listIndexes,
 		Attributes: map[string]schema.Attribute{
@@ -149,9 +151,20 @@ func (m *indexModel) Refresh(ctx context.Context, client *mongo.Client) (bool, e
 	return true, nil
 }
 
-func (m *indexModel) PlanApply(prior *indexModel) (mongo.Planner, error) {
+func (m *indexModel) Settings() (s plan.Settings) {
+	index := m.spec()
+	s.Add(true, "key", "this index on %s", index.Key)
+	s.Add(true, "unique", "unique = %t on this index", index.Unique)
+	s.Add(true, "sparse", "sparse = %t on this index", index.Sparse)
+	s.Add(true, "hidden", "hidden = %t on this index", index.Hidden)
+	s.Add(true, "expire_after_seconds", "expire_after_seconds = %s on this index", m.ExpireAfterSeconds)
+	s.Add(m.OnEveryShard.ValueBool(), "on_every_shard", "this index on every shard")
+	return append(s, plan.Setting{Attribute: "partial_filter", Value: keyspace.CanonicalDocument(index.PartialFilter), Text: "partial_filter = " + m.PartialFilter.String() + " on this index"})
+}
+
+func (m *indexModel) PlanApply(*indexModel) (mongo.Planner, error) {
 	return lifecycle.PlanFrom(m.observe, func(now indexState) (plan.Plan, error) {
-		return planIndex(*m.spec(), prior.spec(), now)
+		return planIndex(*m.spec(), now)
 	}), nil
 }
 

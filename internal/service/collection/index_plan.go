@@ -20,12 +20,6 @@ type indexState struct {
 	Lacking []string
 }
 
-// shownBy reports whether each part of i is as the plan found it or as it is wanted.
-func shownBy(i catalog.Index, wanted catalog.Index, seen *catalog.Index) bool {
-	return seen != nil && (!i.NeedsRebuild(*seen) || !i.NeedsRebuild(wanted)) &&
-		(i.Hidden == seen.Hidden || i.Hidden == wanted.Hidden) && (i.SameExpiry(*seen) || i.SameExpiry(wanted))
-}
-
 // checkIndexOptions refuses options that no server combines.
 func checkIndexOptions(i catalog.Index) error {
 	summary := "Invalid index " + i.Name
@@ -43,19 +37,19 @@ func checkIndexOptions(i catalog.Index) error {
 }
 
 // planIndex plans one index on every shard that holds the collection.
-func planIndex(wanted catalog.Index, seen *catalog.Index, now indexState) (plan.Plan, error) {
+func planIndex(wanted catalog.Index, now indexState) (plan.Plan, error) {
 	var p plan.Plan
-	if err := now.checkIndex(wanted, seen); err != nil {
+	if err := now.checkIndex(wanted); err != nil {
 		return p, err
 	}
 	if !now.Contents.Exists {
 		p.Needs(plan.Refuse("namespace", now.Namespace.String()+" does not exist",
-			"Correct the name or, if this configuration shards it, write namespace = mongoshard_collection.<name>.namespace so that it is made first."))
+			"Correct the name or, if this configuration shards it, write namespace = mongoshard_collection.<name>.namespace so that it is made first.").Until(plan.CollectionExists(now.Namespace)))
 	}
 	if twin, found := now.Contents.FindIndex(func(i catalog.Index) bool {
 		return i.Name != wanted.Name && !i.Collated && !i.NeedsRebuild(wanted) && !wanted.NeedsRebuild(i)
 	}); found && !now.Contents.Collated {
-		p.NeedsAndWarns(plan.Refuse("name", "The same index is already on "+now.Namespace.String(),
+		p.Needs(plan.Refuse("name", "The same index is already on "+now.Namespace.String(),
 			"It is named %q, and the server keeps only one. Unless this apply drops that one, write name = %[1]q to manage it.", twin.Name))
 	}
 
@@ -68,7 +62,7 @@ func planIndex(wanted catalog.Index, seen *catalog.Index, now indexState) (plan.
 	default:
 		adjustIndex(&p, wanted, now)
 	}
-	if wanted.ExpireAfterSeconds != nil && now.Contents.HasDocuments && (len(now.Copies) == 0 || !now.Copies[0].SameExpiry(wanted)) {
+	if wanted.ExpireAfterSeconds != nil && now.Contents.HasDocuments() && (len(now.Copies) == 0 || !now.Copies[0].SameExpiry(wanted)) {
 		p.Warn(fmt.Sprintf("Index %s will delete old documents from %s", wanted.Name, now.Namespace),
 			"From now on the server deletes, for good, every document whose %s is more than %s in the past.",
 			wanted.Key[0].Name, time.Duration(*wanted.ExpireAfterSeconds)*time.Second)
@@ -93,7 +87,7 @@ func (s indexState) anyCopy(test func(catalog.Index) bool) bool {
 	return slices.ContainsFunc(s.Copies, test)
 }
 
-func (s indexState) checkIndex(wanted catalog.Index, seen *catalog.Index) error {
+func (s indexState) checkIndex(wanted catalog.Index) error {
 	summary := fmt.Sprintf("Invalid index %s on %s", wanted.Name, s.Namespace)
 	if s.Contents.View {
 		return plan.Refuse("namespace", summary, "It is a view. Index the collection that it reads from.")
@@ -103,9 +97,6 @@ func (s indexState) checkIndex(wanted catalog.Index, seen *catalog.Index) error 
 			"Each shard sees only its own documents, so a unique index must start with the fields of the shard key %s. Put those first, or remove unique.", s.Sharding.Key)
 	}
 	for _, held := range s.Copies {
-		if !held.Same(wanted) && !shownBy(held, wanted, seen) {
-			return s.unseenIndex(held, seen == nil)
-		}
 		if s.isLastKeyIndex(held) && (wanted.Hidden || held.NeedsRebuild(wanted)) {
 			return plan.Refuse("name", summary, "It is the only index that supports the shard key %s, so it cannot be hidden or rebuilt. First add another that starts with the key.", s.Sharding.Key)
 		}
@@ -120,16 +111,10 @@ func planIndexDestroy(seen catalog.Index, now indexState) (plan.Plan, error) {
 	case len(now.Copies) == 0:
 	case now.isLastKeyIndex(now.Copies[0]):
 		p.Warn(fmt.Sprintf("Index %s stays on %s", seen.Name, now.Namespace), "It is the only index that supports the shard key %s.", now.Sharding.Key)
-	case now.Copies[0].NeedsRebuild(seen):
-		return p, now.unseenIndex(now.Copies[0], false)
 	default:
 		p.Then(now.dropIndex(now.Copies[0]))
 	}
 	return p, nil
-}
-
-func (s indexState) unseenIndex(held catalog.Index, creating bool) error {
-	return plan.Owner{Resource: "index", ID: s.Namespace.String() + "/" + held.Name}.Unseen(creating, "name", fmt.Sprintf("an index of this name on %s, defined otherwise", held.Key))
 }
 
 func (s indexState) isLastKeyIndex(index catalog.Index) bool {
@@ -146,7 +131,7 @@ func (s indexState) dropIndex(index catalog.Index) plan.Step {
 		Command:  bson.D{plan.Field("dropIndexes", s.Namespace.Collection), plan.Field("index", []string{index.Name})},
 		Reason:   "drop the index " + index.Name,
 	}
-	if !s.Contents.HasDocuments {
+	if !s.Contents.HasDocuments() {
 		return step
 	}
 	loss := "Queries that use it may scan the collection (%s) instead."

@@ -28,7 +28,7 @@ func createIndex(index catalog.Index, now catalog.CollectionState, options ...bs
 		Command:  bson.D{plan.Field("createIndexes", now.Namespace.Collection), plan.Field("indexes", []bson.D{append(definition, options...)})},
 		Reason:   "build the index " + index.Name,
 	}
-	if !now.Contents.HasDocuments {
+	if !now.Contents.HasDocuments() {
 		return step
 	}
 	return step.WithWarning(fmt.Sprintf("Index %s will be built on %s", index.Name, now.Namespace),

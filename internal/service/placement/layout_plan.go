@@ -64,6 +64,12 @@ func arrange(p *plan.Plan, now catalog.CollectionState, wanted layout) effort {
 		}
 	}
 
+	unsure := []plan.Fact{plan.ZonesChange, plan.ChunksChange(now.Namespace)}
+	for _, steps := range [][]plan.Step{moveSteps, splitSteps, mergeSteps} {
+		for i := range steps {
+			steps[i].UnsureIf = unsure
+		}
+	}
 	p.Then(moveSteps...)
 	splitInLanes(p, splitSteps)
 	p.Then(mergeSteps...)
@@ -99,7 +105,7 @@ func splitInLanes(p *plan.Plan, splits []plan.Step) {
 
 func checkBalancerAllowsMoves(p *plan.Plan, now catalog.CollectionState, moves int) {
 	if fault := now.Balancer.Fault; fault != "" {
-		p.NeedsAndWarns(plan.Refuse("namespace", "Chunks of "+now.Namespace.String()+" cannot move",
+		p.Needs(plan.Refuse("namespace", "Chunks of "+now.Namespace.String()+" cannot move",
 			"The server refuses every move while it stores %s. Repair that with mongoshard_balancer, and make this resource depend on it.", fault))
 	}
 	if now.Balancer.Stopped {

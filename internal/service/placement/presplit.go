@@ -26,6 +26,8 @@ func newPresplit() lifecycle.Definition {
 		Description:      "Cuts a collection's empty key space into chunks and spreads them over shards, so that the first writes spread too.",
 		SubjectAttribute: "namespace",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"key", "split_points", "spread", "placement", "shards"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listPresplits,
 		Attributes: map[string]schema.Attribute{
@@ -134,6 +136,14 @@ func (m *presplitModel) Refresh(ctx context.Context, client *mongo.Client) (bool
 	}
 	m.Intact = types.BoolValue(fits && len(spec.LostBoundaries(now)) == 0)
 	return true, err
+}
+
+func (m *presplitModel) Settings() (s plan.Settings) {
+	s.AddAdoptable(true, "key", "the shard key %s", attrs.KeyOf(m.Key))
+	// An interrupted create leaves it off.
+	s.AddAdoptable(m.KeepBoundaries.ValueBool(), "keep_boundaries", "the auto-merger off for this collection")
+	s.AddAdoptable(m.Intact.ValueBool(), "intact", "all the boundaries")
+	return s
 }
 
 func (m *presplitModel) PlanApply(prior *presplitModel) (mongo.Planner, error) {

@@ -44,7 +44,7 @@ type presplitState struct {
 func planPresplit(wanted presplitSpec, seen *presplitSpec, now presplitState) (plan.Plan, error) {
 	var p plan.Plan
 	p.Needs(plan.MissingKey(now.CollectionState, wanted.Key))
-	p.Needs(plan.MissingShard(now.Topology, "shards", wanted.Shards...))
+	p.Needs(plan.MissingShards(now.Topology, "shards", wanted.Shards...)...)
 	shards := now.Topology.Open().Names()
 	if wanted.Shards != nil {
 		shards = catalog.Without(wanted.Shards, catalog.Without(now.Topology.Names(), shards))
@@ -55,12 +55,10 @@ func planPresplit(wanted presplitSpec, seen *presplitSpec, now presplitState) (p
 	}
 	if !now.ShardedOn(wanted.Key) {
 		// Only a forecast for the reviewer: nothing runs while the key is missing.
-		now.Sharding, now.Ranges = &catalog.Sharding{Key: wanted.Key}, nil
+		now.Sharding, now.Ranges, now.Contents.Empty = &catalog.Sharding{Key: wanted.Key}, nil, true
 		now.Chunks = []catalog.Chunk{{Range: keyspace.PrefixRange(wanted.Key, nil), Shard: shards[0]}}
 	}
-	if now.Sharding.AutoMergeOff && !wanted.KeepBoundaries && (seen == nil || !seen.KeepBoundaries) {
-		return p, plan.Owner{Resource: "presplit", ID: now.Namespace.String()}.Unseen(seen == nil, "keep_boundaries", "the auto-merger off for this collection")
-	}
+	p.Changes = []plan.Fact{plan.ChunksChange(now.Namespace)}
 	if err := CheckFieldOrder(&p, wanted.Attribute, wanted.Key, wanted.absent(keyspace.Boundaries(now.Chunks), wanted.Groups...), now.CollectionState); err != nil {
 		return p, err
 	}
@@ -114,7 +112,7 @@ func describePresplit(p *plan.Plan, work effort, occupied []string, now catalog.
 	if work.merges > 0 {
 		detail += fmt.Sprintf(" It makes %s of empty chunks, whose boundaries would leave the hash space uneven.", wording.Count(work.merges, "merge"))
 	}
-	if p.Missing != nil {
+	if len(p.Missing) > 0 {
 		detail += " These counts are a forecast: they take the collection to be one empty chunk once its key is applied."
 	}
 	if len(occupied) > 0 {

@@ -24,10 +24,16 @@ func newZone() lifecycle.Definition {
 		Description:      "A zone and the shards that belong to it.",
 		SubjectAttribute: "name",
 		Timeout:          lifecycle.QuickTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"shards"},
 		Roles:            []string{"clusterManager"},
 		Importable:       listZones,
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{MarkdownDescription: "The zone's name.", Required: true, PlanModifiers: attrs.RequiresReplace},
+			"move_empty_ranges": schema.BoolAttribute{
+				MarkdownDescription: "Before a shard leaves, move the zone's ranges that hold no documents off it, even with the balancer off. Defaults to `true`.",
+				Optional:            true,
+			},
 			"shards": schema.SetAttribute{
 				MarkdownDescription: "Every shard in the zone. Shards join before others leave, so the zone is never empty.",
 				ElementType:         types.StringType,
@@ -40,8 +46,9 @@ func newZone() lifecycle.Definition {
 
 type zoneModel struct {
 	lifecycle.Common
-	Name   types.String `tfsdk:"name"`
-	Shards types.Set    `tfsdk:"shards"`
+	Name            types.String `tfsdk:"name"`
+	Shards          types.Set    `tfsdk:"shards"`
+	MoveEmptyRanges types.Bool   `tfsdk:"move_empty_ranges"`
 }
 
 func (m *zoneModel) ImportID() string { return m.Name.ValueString() }
@@ -70,11 +77,8 @@ func checkZoneName(name string) error {
 	return nil
 }
 
-func (m *zoneModel) spec() *zoneSpec {
-	if m == nil {
-		return nil
-	}
-	return &zoneSpec{Name: m.ImportID(), Shards: attrs.StringsOf(m.Shards.Elements())}
+func (m *zoneModel) spec() zoneSpec {
+	return zoneSpec{Name: m.ImportID(), Shards: attrs.StringsOf(m.Shards.Elements()), MoveEmpty: !m.MoveEmptyRanges.Equal(types.BoolValue(false))}
 }
 
 func (m *zoneModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
@@ -84,20 +88,25 @@ func (m *zoneModel) Refresh(ctx context.Context, client *mongo.Client) (bool, er
 	return len(members) > 0, err
 }
 
-func (m *zoneModel) PlanApply(prior *zoneModel) (mongo.Planner, error) {
-	return lifecycle.PlanFrom(m.observe, func(now zoneState) (plan.Plan, error) {
-		return planZone(*m.spec(), prior.spec(), now)
-	}), nil
+func (m *zoneModel) Settings() (s plan.Settings) {
+	for _, shard := range m.spec().Shards {
+		s.AddElement("shards", shard, "%s in this zone", shard)
+	}
+	return s
+}
+
+func (m *zoneModel) Announce() error {
+	m.Run.Bring(plan.ZoneExists(m.ImportID()))
+	return nil
+}
+
+func (m *zoneModel) PlanApply(*zoneModel) (mongo.Planner, error) {
+	wanted := m.spec()
+	return lifecycle.PlanFrom(wanted.observe, func(now zoneState) (plan.Plan, error) { return planZone(wanted, now), nil }), nil
 }
 
 func (m *zoneModel) PlanDestroy() (mongo.Planner, error) {
-	return lifecycle.PlanFrom(m.observe, func(now zoneState) (plan.Plan, error) {
-		return planZoneDestroy(*m.spec(), now)
-	}), nil
-}
-
-func (m *zoneModel) observe(ctx context.Context, client *mongo.Client) (zoneState, error) {
-	return observeZone(ctx, client, m.ImportID())
+	return lifecycle.PlanFrom(zoneSpec{Name: m.ImportID()}.observe, func(now zoneState) (plan.Plan, error) { return planZoneDestroy(m.ImportID(), now), nil }), nil
 }
 
 func listZones(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) lifecycle.Listing {

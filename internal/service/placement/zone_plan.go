@@ -12,8 +12,9 @@ import (
 
 // zoneSpec is a zone's whole membership.
 type zoneSpec struct {
-	Name   string
-	Shards []string
+	Name      string
+	Shards    []string
+	MoveEmpty bool
 }
 
 // zoneState is what was observed of a zone.
@@ -21,48 +22,58 @@ type zoneState struct {
 	Topology catalog.Topology
 	// UsedBy lists the collections that have a range in the zone.
 	UsedBy []string
+	// Collections are those of them that are sharded, as they will be under the wanted zone.
+	// They are read only if empty ranges may have to move.
+	Collections []catalog.CollectionState
 }
 
-// planZone plans a zone's membership. Additions go first, so it is never empty.
-func planZone(wanted zoneSpec, seen *zoneSpec, now zoneState) (plan.Plan, error) {
-	var p plan.Plan
+// planZone plans a zone's membership. Shards join first, so it is never empty.
+// They leave last, so an interrupted apply still shows a change.
+func planZone(wanted zoneSpec, now zoneState) (p plan.Plan) {
 	members := now.Topology.InZone(wanted.Name).Names()
 	joining, leaving := catalog.Without(wanted.Shards, members), catalog.Without(members, wanted.Shards)
-	if err := checkMembersSeen(wanted.Name, leaving, seen); err != nil {
-		return p, err
-	}
-	p.Needs(plan.MissingShard(now.Topology, "shards", joining...))
+	p.Needs(plan.MissingShards(now.Topology, "shards", joining...)...)
+	p.Changes = []plan.Fact{plan.ZonesChange}
 	p.Then(eachShard(joinZone, joining, wanted.Name)...)
+	for _, collection := range now.Collections {
+		placeEmptyRanges(&p, RangeDiff{result: wanted.rangesIn(collection)}, collection)
+	}
 	p.Then(eachShard(leaveZone, leaving, wanted.Name)...)
 	if len(p.Stages) > 0 && len(now.UsedBy) > 0 {
 		p.Warn("Data will move for zone "+wanted.Name,
 			"The balancer moves the zone's documents in %s from [%s] to [%s].", wording.List(now.UsedBy), wording.List(members), wording.List(wanted.Shards))
 	}
-	return p, nil
+	return p
+}
+
+// rangesIn lists the collection's ranges in the zone.
+func (s zoneSpec) rangesIn(collection catalog.CollectionState) []keyspace.ZoneRange {
+	return slices.DeleteFunc(governing(collection.Ranges, collection), func(r keyspace.ZoneRange) bool { return r.Zone != s.Name })
+}
+
+// appliedTo foresees the topology once the zone has exactly its shards.
+func (s zoneSpec) appliedTo(topology catalog.Topology) catalog.Topology {
+	after := slices.Clone(topology)
+	for i, shard := range after {
+		after[i].Labels = catalog.Without(shard.Labels, []string{s.Name})
+		if slices.Contains(s.Shards, shard.Name) {
+			after[i].Labels = append(after[i].Labels, s.Name)
+		}
+	}
+	return after
 }
 
 // planZoneDestroy plans a zone's removal, which has to wait for its last range.
-func planZoneDestroy(seen zoneSpec, now zoneState) (plan.Plan, error) {
-	var p plan.Plan
-	members := now.Topology.InZone(seen.Name).Names()
+func planZoneDestroy(name string, now zoneState) (p plan.Plan) {
+	members := now.Topology.InZone(name).Names()
 	if len(members) > 0 && len(now.UsedBy) > 0 {
 		p.Postponed = true
-		p.Warn("Zone "+seen.Name+" stays while ranges use it",
+		p.Warn("Zone "+name+" stays while ranges use it",
 			"It has ranges in %s. It is removed if the last of them goes in this run; otherwise it stays on the cluster, unmanaged.", wording.List(now.UsedBy))
-		return p, nil
+		return p
 	}
-	p.Then(eachShard(leaveZone, members, seen.Name)...)
-	return p, checkMembersSeen(seen.Name, members, &seen)
-}
-
-func checkMembersSeen(zone string, leaving []string, seen *zoneSpec) error {
-	if seen != nil {
-		leaving = catalog.Without(leaving, seen.Shards)
-	}
-	if len(leaving) > 0 {
-		return plan.Owner{Resource: "zone", ID: zone}.Unseen(seen == nil, "shards", wording.List(leaving)+" in this zone")
-	}
-	return nil
+	p.Then(eachShard(leaveZone, members, name)...)
+	return p
 }
 
 func eachShard(step func(shard, zone string) plan.Step, shards []string, zone string) []plan.Step {
@@ -81,15 +92,16 @@ func leaveZone(shard, zone string) plan.Step {
 	return plan.Admin(fmt.Sprintf("remove %s from zone %s", shard, zone), plan.Field("removeShardFromZone", shard), plan.Field("zone", zone))
 }
 
-// MissingZone refuses the first range whose zone has no shard.
-func MissingZone(t catalog.Topology, attribute string, ranges []keyspace.ZoneRange) *plan.Refusal {
-	zones := t.Zones()
+// MissingZones refuses each zone of the ranges that has no shard.
+func MissingZones(t catalog.Topology, attribute string, ranges []keyspace.ZoneRange) (missing []*plan.Refusal) {
+	zones, checked := t.Zones(), map[string]bool{"": true}
 	for _, r := range ranges {
-		if _, found := slices.BinarySearch(zones, r.Zone); !found {
-			return plan.Refuse(attribute, "No zone named "+r.Zone,
+		if _, found := slices.BinarySearch(zones, r.Zone); !found && !checked[r.Zone] {
+			checked[r.Zone] = true
+			missing = append(missing, plan.Refuse(attribute, "No zone named "+r.Zone,
 				"The cluster's zones are: [%s]. Correct the name or, if this configuration makes the zone, add the missing reference zone = mongoshard_zone.<name>.name so that it is made first.",
-				wording.List(zones)).At(r.Label)
+				wording.List(zones)).Until(plan.ZoneExists(r.Zone)))
 		}
 	}
-	return nil
+	return missing
 }

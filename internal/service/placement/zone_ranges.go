@@ -24,6 +24,8 @@ func newZoneRanges() lifecycle.Definition {
 		Description:      "All the zone ranges of one collection.",
 		SubjectAttribute: "namespace",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"key"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listZoneRanges,
 		Attributes: map[string]schema.Attribute{
@@ -31,12 +33,13 @@ func newZoneRanges() lifecycle.Definition {
 			"key":               attrs.Key("The collection's shard key, which orders the fields of the bounds."),
 			"ranges":            RangesAttribute("At most 5,000 ranges, by label. Labels exist only in Terraform: renaming one sends nothing."),
 			"move_empty_ranges": attrs.Flag(true, "Move each range that holds no documents to its zone during apply, even with the balancer off. Defaults to `true`."),
+			"confirm":           attrs.Confirm("leaving documents in no range"),
 			"on_destroy": schema.StringAttribute{
-				MarkdownDescription: "`remove` has destroy remove every range. By default, ranges that hold documents stay.",
+				MarkdownDescription: "`remove` has destroy remove every range. By default, a collection that has documents keeps all its ranges.",
 				Optional:            true,
 				Validators:          []validator.String{stringvalidator.OneOf(plan.Remove)},
 			},
-			"complete": attrs.Health("False if an apply was interrupted while it had balancing paused, or if a range is stored in a form that does not fit the key. The next apply repairs both."),
+			"complete": attrs.Health("False if an apply was interrupted while it had balancing paused or chunks to move, or if a range is stored in a form that does not fit the key. The next apply repairs both."),
 		},
 	}
 }
@@ -44,6 +47,7 @@ func newZoneRanges() lifecycle.Definition {
 type zoneRangesModel struct {
 	lifecycle.Common
 	attrs.Namespaced
+	attrs.Confirming
 	Key             types.List   `tfsdk:"key"`
 	Ranges          types.Map    `tfsdk:"ranges"`
 	MoveEmptyRanges types.Bool   `tfsdk:"move_empty_ranges"`
@@ -67,15 +71,15 @@ func (m *zoneRangesModel) Validate() error {
 	return err
 }
 
-func (m *zoneRangesModel) spec(ranges []keyspace.ZoneRange) zoneRangesSpec {
-	return zoneRangesSpec{Namespace: m.Parsed(), Key: attrs.KeyOf(m.Key), Ranges: ranges, MoveEmpty: m.MoveEmptyRanges.ValueBool()}
+func (m *zoneRangesModel) spec(declared Declared) zoneRangesSpec {
+	return zoneRangesSpec{Namespace: m.Parsed(), Declared: declared, MoveEmpty: m.MoveEmptyRanges.ValueBool()}
 }
 
 func (m *zoneRangesModel) recorded() *zoneRangesSpec {
 	if m == nil {
 		return nil
 	}
-	return new(m.spec(recordedRanges(attrs.KeyOf(m.Key), m.Ranges)))
+	return new(m.spec(Declared{Key: attrs.KeyOf(m.Key), Ranges: recordedRanges(attrs.KeyOf(m.Key), m.Ranges)}))
 }
 
 func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
@@ -90,41 +94,44 @@ func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	}
 	m.Key = attrs.RefreshedKey(ctx, m.Key, key)
 	m.Ranges = refreshedRanges(key, m.Ranges, now.Ranges)
-	m.Complete = types.BoolValue(!now.Swapping() && !slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
+	m.Complete = types.BoolValue(!now.Swapping() && !now.Placing() && !slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
 	return true, nil
 }
 
+func (m *zoneRangesModel) Settings() (s plan.Settings) {
+	recorded := m.recorded()
+	for _, r := range recorded.Ranges {
+		s = append(s, plan.Setting{
+			Attribute: "ranges", Element: r.Canonical(), Value: "zone " + r.Zone,
+			Text: "the zone range " + DescribeRange(recorded.Key, keyspace.ZoneRange{Range: r.Range, Zone: r.Zone}),
+		})
+	}
+	return s
+}
+
+// declared is for a model that has passed Validate.
+func (m *zoneRangesModel) declared() Declared {
+	if !attrs.Known(m.Key) {
+		return Declared{Partial: true}
+	}
+	declared, _ := ParseRanges("ranges", attrs.KeyOf(m.Key), m.Ranges)
+	return declared
+}
+
+func (m *zoneRangesModel) Announce() error {
+	return announceManagedRanges(m.Run, m.Parsed(), m.declared)
+}
+
 func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, error) {
-	ranges, err := ParseRanges("ranges", attrs.KeyOf(m.Key), m.Ranges)
-	wanted, seen := m.spec(ranges), prior.recorded()
-	return lifecycle.PlanFrom(observeRanges(wanted), func(now catalog.CollectionState) (plan.Plan, error) {
-		return planZoneRanges(wanted, seen, now)
-	}), err
+	wanted, seen := m.spec(m.declared()), prior.recorded()
+	return lifecycle.PlanFrom(wanted.observe, func(now rangesState) (plan.Plan, error) { return planZoneRanges(wanted, seen, now) }), nil
 }
 
 func (m *zoneRangesModel) PlanDestroy() (mongo.Planner, error) {
-	seen := m.recorded()
-	return lifecycle.PlanFrom(observeRanges(m.spec(nil)), func(now catalog.CollectionState) (plan.Plan, error) {
-		return planZoneRangesDestroy(*seen, m.OnDestroy.ValueString() == plan.Remove, now)
-	}), nil
-}
-
-func observeRanges(wanted zoneRangesSpec) func(context.Context, *mongo.Client) (catalog.CollectionState, error) {
-	return func(ctx context.Context, client *mongo.Client) (catalog.CollectionState, error) {
-		now, err := client.Collection(ctx, wanted.Namespace, mongo.Contents, mongo.Shards, mongo.ZoneRanges, mongo.Chunks, mongo.BalancerSettings)
-		if err == nil {
-			err = client.Fill(ctx, &now, mongo.KeyValues(wanted.Key))
-		}
-		if err != nil {
-			return now, err
-		}
-		for _, ranges := range RangesToProbe(wanted, now) {
-			if err := client.Probe(ctx, &now, now.KeyOfRanges(wanted.Key), ranges); err != nil {
-				return now, err
-			}
-		}
-		return now, nil
-	}
+	none, all := m.spec(Declared{Key: attrs.KeyOf(m.Key)}), m.OnDestroy.ValueString() == plan.Remove
+	// Ranges that stay need no look at their documents.
+	none.Partial = !all
+	return lifecycle.PlanFrom(none.observe, func(now rangesState) (plan.Plan, error) { return planZoneRangesDestroy(all, now), nil }), nil
 }
 
 func listZoneRanges(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {

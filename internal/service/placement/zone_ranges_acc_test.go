@@ -117,7 +117,7 @@ func TestZoneRangesRefusedAtValidate(t *testing.T) {
 		"key by reference": Refused(Regional+ZoneRanges(`x EU min = jsonencode({ region = { "$minkey" = 1 } })`), `"x"`, `"$minKey"`),
 		"text for hash":    Refused(on(Key("a:hashed"), `x EU min = jsonencode({ a = "US" })`), `"x"`, "is hashed"),
 		"whole key":        Refused(on(Key("region"), Germany), "gives the whole key", "min ="),
-		"null range":       Refused(Block("zone_ranges", `namespace = "a.b"`, "key = "+Key("a"), "ranges = { x = null }"), `Invalid zone range "x"`, "it is null"),
+		"null range":       Refused(Block("zone_ranges", `namespace = "a.b"`, "key = "+Key("a"), "ranges = { x = null }"), `ranges["x"] is null`),
 		"reserved zone":    Refused(Named("zone", "z", `name = "mongoshard:x"`, `shards = ["s"]`), "choose another"),
 		"past the limit":   Refused(Block("zone_ranges", `namespace = "a.b"`, "key = "+Key("a"), `ranges = { for p in setproduct(range(3), range(41), range(41)) : join("-", p) => { zone = "z" } }`), "the limit is 5000"),
 	})
@@ -236,10 +236,10 @@ func TestZoneRangesThatGovernDocumentsStay(t *testing.T) {
 	acctest.Equal(t, c.Ranges(Coll), []string{StoredGermany, StoredAmerica})
 
 	w.Destroy().Has("Zone ranges stay on TESTDB.c", "Zone TESTDB-EU stays")
-	acctest.Equal(t, c.Ranges(Coll), []string{StoredGermany})
-	acctest.Equal(t, c.Zones(), Zones{"TESTDB-EU": {"shard1"}})
+	acctest.Equal(t, c.Ranges(Coll), []string{StoredGermany, StoredAmerica})
+	acctest.Equal(t, c.Zones(), Zones{"TESTDB-EU": {"shard1"}, "TESTDB-US": {"shard2"}})
 
-	w.Apply(Regional + Block("zone_ranges", OfCollection, "ranges = "+Ranges(Germany), `on_destroy = "remove"`))
+	w.Apply(Regional + Block("zone_ranges", OfCollection, "ranges = "+Ranges(Germany, America), `on_destroy = "remove"`))
 	w.Destroy().Has("Documents may leave their zone in TESTDB.c")
 	acctest.Equal(t, c.Ranges(Coll), nil)
 	acctest.Equal(t, c.Zones(), nil)

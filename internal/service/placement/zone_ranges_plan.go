@@ -12,104 +12,128 @@ import (
 // zoneRangesSpec is all the zone ranges of one collection.
 type zoneRangesSpec struct {
 	Namespace keyspace.Namespace
-	Key       keyspace.Key
-	// Ranges are sorted and disjoint.
-	Ranges    []keyspace.ZoneRange
+	Declared
 	MoveEmpty bool
 }
 
-// planZoneRanges plans a collection's zone ranges.
-func planZoneRanges(wanted zoneRangesSpec, seen *zoneRangesSpec, now catalog.CollectionState) (plan.Plan, error) {
-	var p plan.Plan
+// rangesState is what was observed for a change of ranges.
+type rangesState struct {
+	catalog.CollectionState
+	// Client names this run, for the mark of a swap.
+	Client string
+	// RivalSwaps means that another run, which is still alive, has a swap under way.
+	RivalSwaps bool
+}
+
+const unzoned = "in no range, and free to move to any shard"
+
+// planZoneRanges plans a collection's zone ranges. seen is nil on create.
+func planZoneRanges(wanted zoneRangesSpec, seen *zoneRangesSpec, now rangesState) (plan.Plan, error) {
 	if now.Sharding != nil && !now.ShardedOn(wanted.Key) {
-		p.Needs(plan.MissingKey(now, wanted.Key))
-		return p, nil
+		return plan.Blocked(append(MissingZones(now.Topology, "ranges", wanted.Ranges), plan.MissingKey(now.CollectionState, wanted.Key))...), nil
 	}
 	if err := CheckTimeBounds("ranges", now.TimeSeries, wanted.Key, wanted.Ranges); err != nil {
+		return plan.Plan{}, err
+	}
+	diff := wanted.diff(now.CollectionState)
+	p := plan.Blocked(MissingZones(now.Topology, "ranges", diff.Add)...)
+	if err := CheckFieldOrder(&p, "ranges", wanted.Key, keyspace.Boundaries(diff.Add), now.CollectionState); err != nil || wanted.Partial {
 		return p, err
 	}
-	diff := DiffRanges(wanted.Key, wanted.Ranges, now)
-	if err := checkRangesSeen(diff.remove, wanted.Ranges, seen, now); err != nil {
-		return p, err
+	if now.RivalSwaps {
+		p.Needs(anotherSwapRuns(now.CollectionState))
 	}
-	if err := CheckFieldOrder(&p, "ranges", wanted.Key, keyspace.Boundaries(diff.Add), now); err != nil {
-		return p, err
-	}
-	p.Needs(MissingZone(now.Topology, "ranges", diff.Add))
+	p.Changes = []plan.Fact{plan.ChunksChange(now.Namespace)}
 
-	swapping := now.Swapping() || now.Sharding != nil && diff.isSwap()
-	if swapping && now.Sharding != nil && !diff.empty() {
-		pauseForSwap(&p, now)
+	var placing plan.Plan
+	if now.Sharding != nil && wanted.placesRanges(seen, now.CollectionState) {
+		placeEmptyRanges(&placing, diff, now.CollectionState)
 	}
-	// Moves go first: if the apply dies after them, the ranges still show as a diff.
-	if now.Sharding != nil && wanted.placesRanges(seen, now) {
-		placeEmptyRanges(&p, diff, now)
+	// Once the ranges are stored, only a mark tells an update's rerun that chunks are yet to move.
+	marks := now.Topology.InZone(now.PlacingLabel()).Names()
+	if len(placing.Stages) > 0 && len(marks) == 0 && seen != nil && !diff.empty() {
+		marks = now.Topology.Open().Names()[:1]
+		p.Then(eachShard(joinZone, marks, now.PlacingLabel())...)
 	}
-	p.Then(RemoveRanges(diff.remove)...)
-	p.Then(AddRanges(wanted.Key, diff.Add, now)...)
-	if swapping {
-		finishSwap(&p, now)
-	}
-	warnAboutRanges(&p, wanted.Key, diff, now)
+	// Ranges come before moves: until they are stored, the balancer may take their documents anywhere.
+	storeRanges(&p, wanted.Key, diff, now)
+	p.Append(placing)
+	p.AfterReadBack(eachShard(leaveZone, marks, now.PlacingLabel())...)
+	warnAboutRanges(&p, wanted.Key, diff, now.CollectionState)
 	return p, nil
+}
+
+func storeRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now rangesState) {
+	var store plan.Plan
+	swaps := now.Swaps()
+	if now.Sharding != nil && !diff.empty() && (diff.isSwap() || now.Swapping()) {
+		swaps = pauseForSwap(&store, diff.remove, now)
+	}
+	hazards := UnzoneHazards("ranges", unzoned, diff.freed(now.CollectionState), now.CollectionState)
+	removals, additions := RemoveRanges(diff.remove), AddRanges(key, diff.Add, now.CollectionState)
+	if len(removals) > 0 {
+		removals[0] = removals[0].WithHazards(hazards...)
+	}
+	for i := range additions {
+		additions[i].UnsureIf = []plan.Fact{plan.RangesStored(now.Namespace)}
+	}
+	store.Then(removals...)
+	store.Then(additions...)
+	finishSwaps(&store, swaps, hazards, now.CollectionState)
+	p.Append(store)
+}
+
+// diff takes a zone that is not known until apply to stay as it is.
+func (s zoneRangesSpec) diff(now catalog.CollectionState) RangeDiff {
+	ranges := slices.Clone(s.Ranges)
+	for i, r := range ranges {
+		if j, stored := keyspace.FindRange(now.Ranges, r.Range); stored && r.Zone == "" {
+			ranges[i].Zone = now.Ranges[j].Zone
+		}
+	}
+	return DiffRanges(s.Key, ranges, now)
+}
+
+// freed lists, in key order, the zoned key space that the result leaves in no range.
+func (d RangeDiff) freed(now catalog.CollectionState) []keyspace.ZoneRange {
+	return freedBy(Zoned(now), d.result)
 }
 
 // placesRanges is false when only labels or spelling changed, which sends nothing.
 func (s zoneRangesSpec) placesRanges(seen *zoneRangesSpec, now catalog.CollectionState) bool {
-	return s.MoveEmpty && (seen == nil || !seen.MoveEmpty || now.Swapping() || !slices.EqualFunc(s.Ranges, seen.Ranges, SameZoneRange))
+	return s.MoveEmpty && (seen == nil || !seen.MoveEmpty || now.Swapping() || now.Placing() || !slices.EqualFunc(s.Ranges, seen.Ranges, SameZoneRange))
 }
 
-// RangesToProbe lists the ranges whose emptiness ZoneRanges needs to know,
-// in two sets that are each sorted and disjoint.
-func RangesToProbe(wanted zoneRangesSpec, now catalog.CollectionState) [2][]keyspace.Range {
-	diff := DiffRanges(wanted.Key, wanted.Ranges, now)
-	var arriving []keyspace.Range
-	for _, r := range diff.result {
-		if now.ShardedOn(wanted.Key) && (listed(diff.Add, r) || now.Misplaced(r)) {
-			arriving = append(arriving, r.Range)
+// arriving lists the ranges that may have to move, and whose emptiness therefore matters.
+func (d RangeDiff) arriving(now catalog.CollectionState) (ranges []keyspace.Range) {
+	for _, r := range d.result {
+		if listed(d.Add, r) || now.Misplaced(r) {
+			ranges = append(ranges, r.Range)
 		}
 	}
-	return [2][]keyspace.Range{arriving, keyspace.Spans(diff.remove)}
+	return ranges
 }
 
-func checkRangesSeen(removed []catalog.StoredRange, wanted []keyspace.ZoneRange, seen *zoneRangesSpec, now catalog.CollectionState) error {
-	var unseen []string
-	for _, stored := range removed {
-		if !listed(wanted, stored.ZoneRange) && (seen == nil || !listed(seen.Ranges, stored.ZoneRange)) {
-			unseen = append(unseen, DescribeRange(stored.Fields, stored.ZoneRange))
+// planZoneRangesDestroy removes the ranges of an empty collection, and with all, those of any.
+// An empty range of a filled one stays too, as the next write to it belongs in its zone.
+func planZoneRangesDestroy(all bool, now rangesState) (p plan.Plan) {
+	name := now.Namespace.String()
+	if now.RivalSwaps {
+		p.Needs(anotherSwapRuns(now.CollectionState))
+	}
+	if all || !now.Contents.HasDocuments() {
+		p.Then(RemoveRanges(now.Ranges)...)
+		finishSwaps(&p, now.Swaps(), nil, now.CollectionState)
+		if freed := UnzoneHazards("", unzoned, Zoned(now.CollectionState), now.CollectionState); len(freed) > 0 {
+			p.Warn("Documents may leave their zone in "+name, "%s", plan.Losses(freed))
 		}
+	} else if now.Swapping() {
+		p.Warn("Balancing stays paused for "+name,
+			"An interrupted apply may have left documents without their zone range. To resume it, apply a mongoshard_zone_ranges that has those ranges, or that confirms their loss.")
+	} else if len(now.Ranges) > 0 {
+		p.Warn("Zone ranges stay on "+name,
+			`The collection has documents, which its %s keep in their zones. To remove them, first apply on_destroy = "remove".`, wording.Count(len(now.Ranges), "range"))
 	}
-	if len(unseen) > 0 {
-		return plan.Owner{Resource: "zone_ranges", ID: now.Namespace.String()}.Unseen(seen == nil, "ranges", "the zone range "+wording.List(unseen))
-	}
-	return nil
-}
-
-// planZoneRangesDestroy plans the removal of a collection's ranges. Unless all must
-// go, those that hold documents stay, so that no document leaves its zone.
-func planZoneRangesDestroy(seen zoneRangesSpec, all bool, now catalog.CollectionState) (plan.Plan, error) {
-	var p plan.Plan
-	var going []catalog.StoredRange
-	var staying []string
-	for _, stored := range now.Ranges {
-		if all || !now.HoldsDocuments(stored.Range) {
-			going = append(going, stored)
-		} else {
-			staying = append(staying, DescribeRange(stored.Fields, stored.ZoneRange))
-		}
-	}
-	p.Then(RemoveRanges(going)...)
-	warnAboutRanges(&p, seen.Key, RangeDiff{remove: going}, now)
-	if len(staying) > 0 {
-		p.Warn("Zone ranges stay on "+now.Namespace.String(),
-			`These hold documents, which would be free to leave their zones: %s. To remove them too, first apply on_destroy = "remove".`, wording.List(staying))
-	}
-	switch {
-	case now.Swapping() && (all || !now.Contents.HasDocuments):
-		finishSwap(&p, now)
-	case now.Swapping():
-		p.Then(append(unmarkSwap(now, true), unmarkSwap(now, false)...)...)
-		p.Warn("Balancing stays paused for "+now.Namespace.String(), "An interrupted apply may have left documents without their zone range. Check the ranges before you resume it.")
-	}
-	return p, checkRangesSeen(going, nil, &seen, now)
+	p.Then(eachShard(leaveZone, now.Topology.InZone(now.PlacingLabel()).Names(), now.PlacingLabel())...)
+	return p
 }

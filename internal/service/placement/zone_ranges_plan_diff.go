@@ -32,7 +32,7 @@ func RangeFields(c catalog.CollectionState, key keyspace.Key, r keyspace.ZoneRan
 func CheckTimeBounds(attribute string, series *keyspace.TimeSeries, key keyspace.Key, ranges []keyspace.ZoneRange) error {
 	for _, r := range ranges {
 		if err := series.CheckZoneRange(key, r.Range); err != nil {
-			return plan.Refuse(attribute, "Invalid zone range "+DescribeRange(key, r), "%s.", err).At(r.Label)
+			return plan.Refuse(attribute, "Invalid zone range "+DescribeRange(key, r), "%s.", err)
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ func sharded(key keyspace.Key) catalog.CollectionState {
 		Namespace: keyspace.Namespace{Database: "db", Collection: "c"},
 		Sharding:  &catalog.Sharding{Key: key},
 		Topology:  catalog.Topology{{Name: "s0", Labels: []string{"EU"}}, {Name: "s1", Labels: []string{"EU"}}, {Name: "s2", Labels: []string{"US"}}},
+		Contents:  catalog.Contents{Empty: true},
 		Chunks:    []catalog.Chunk{{Range: keyspace.PrefixRange(key, nil), Shard: "s0"}},
 	}
 }
@@ -71,8 +72,8 @@ func TestStepsLeadFromAnyRangesToAnyOthers(t *testing.T) {
 		now := sharded(onAB)
 		var seen *zoneRangesSpec
 		for range 3 {
-			wanted := zoneRangesSpec{Namespace: now.Namespace, Key: onAB, Ranges: keyspacetest.ZoneRanges("EU", "US").Draw(t, "ranges")}
-			p, err := planZoneRanges(wanted, seen, now)
+			wanted := zoneRangesSpec{Namespace: now.Namespace, Declared: Declared{Key: onAB, Ranges: keyspacetest.ZoneRanges("EU", "US").Draw(t, "ranges")}}
+			p, err := planZoneRanges(wanted, seen, rangesState{CollectionState: now})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -91,7 +92,7 @@ func TestStepsLeadFromAnyRangesToAnyOthers(t *testing.T) {
 			}) {
 				t.Fatalf("ended with %v", now.Ranges)
 			}
-			if again, err := planZoneRanges(wanted, &wanted, now); err != nil || len(again.Stages) > 0 {
+			if again, err := planZoneRanges(wanted, &wanted, rangesState{CollectionState: now}); err != nil || len(again.Stages) > 0 {
 				t.Fatalf("a second plan has %v, %v", again.Steps(), err)
 			}
 			seen = &wanted

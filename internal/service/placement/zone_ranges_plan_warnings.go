@@ -13,18 +13,13 @@ import (
 )
 
 func warnAboutRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now catalog.CollectionState) {
-	var moving, freed, mistyped []string
+	var moving, mistyped []string
 	for _, r := range diff.Add {
-		if now.HoldsDocuments(r.Range) && now.Misplaced(r) {
+		if r.Zone != "" && now.HoldsDocuments(r.Range) && now.Misplaced(r) {
 			moving = append(moving, DescribeRange(key, r))
 		}
 		if problem := typeMismatch(key, r.Range, now.Contents.KeyValues); problem != "" {
 			mistyped = append(mistyped, DescribeRange(key, r)+" "+problem)
-		}
-	}
-	for _, stored := range diff.remove {
-		if now.Sharding != nil && now.HoldsDocuments(stored.Range) && !covered(stored.Range, diff.result) {
-			freed = append(freed, DescribeRange(stored.Fields, stored.ZoneRange))
 		}
 	}
 	name := now.Namespace.String()
@@ -32,26 +27,10 @@ func warnAboutRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now catalog
 		p.Warn("Data will move to its zones in "+name,
 			"The balancer moves the documents of %s, at most the whole collection (%s).", wording.List(moving), now.Contents.Size)
 	}
-	if len(freed) > 0 {
-		p.Warn("Documents may leave their zone in "+name,
-			"No range will govern some or all of %s, so the balancer may move those documents to any shard.", wording.List(freed))
-	}
 	if len(mistyped) > 0 {
 		p.Warn("A zone range matches nothing in "+name,
 			`Values of different types never compare as equal or between: %s. Give bounds the documents' type, such as { "$date" = "2026-01-01T00:00:00Z" } for a date.`, wording.List(mistyped))
 	}
-}
-
-// covered reports whether the sorted ranges leave no part of r out.
-func covered(r keyspace.Range, ranges []keyspace.ZoneRange) bool {
-	reached := r.Min
-	for _, next := range keyspace.Overlapping(ranges, r) {
-		if next.Min.CompareMeaning(reached) > 0 {
-			return false
-		}
-		reached = next.Max
-	}
-	return reached.CompareMeaning(r.Max) >= 0
 }
 
 // typeMismatch words a bound whose type none of the sampled documents has.

@@ -40,9 +40,6 @@ func RangesAttribute(description string) schema.MapNestedAttribute {
 }
 
 func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.ZoneRange, error) {
-	if value.IsNull() {
-		return keyspace.ZoneRange{}, errors.New("it is null: give it a zone, or leave it out")
-	}
 	f := attrs.FieldsOf(value)
 	bound := func(name string) *string { return attrs.Get[types.String](f, name).ValueStringPointer() }
 	r, err := keyspace.RangeText{Prefix: bound("prefix"), Min: bound("min"), Max: bound("max")}.Parse(key)
@@ -57,7 +54,7 @@ func checkRangeCount(attribute string, n int) error {
 }
 
 func invalidRange(attribute, label string, err error) error {
-	return plan.Refuse(attribute, fmt.Sprintf("Invalid zone range %q", label), "%s", plan.Sentence(err)).At(label)
+	return plan.Refuse(attribute, fmt.Sprintf("Invalid zone range %q", label), "%s", plan.Sentence(err))
 }
 
 // checkRangeSyntax is all that validate can do when the key is another resource's.
@@ -83,20 +80,22 @@ func checkBoundSyntax(bounds ...attr.Value) error {
 	return nil
 }
 
-// ParseRanges reads the ranges whose bounds are known, in key order. It is nil for a null map.
-func ParseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspace.ZoneRange, error) {
-	if !attrs.Given(value) {
-		return nil, nil
+// ParseRanges reads the ranges whose bounds are known. Ranges is nil only for a null map.
+func ParseRanges(attribute string, key keyspace.Key, value types.Map) (Declared, error) {
+	declared := Declared{Key: key, Partial: value.IsUnknown()}
+	if value.IsNull() {
+		return declared, nil
 	}
 	elements := value.Elements()
 	if err := checkRangeCount(attribute, len(elements)); err != nil {
-		return nil, err
+		return declared, err
 	}
 	ranges := make([]keyspace.ZoneRange, 0, len(elements))
 	var refusals []error
 	for _, label := range slices.Sorted(maps.Keys(elements)) {
 		f := attrs.FieldsOf(elements[label])
 		if elements[label].IsUnknown() || len(f) > 0 && !attrs.Known(f["prefix"], f["min"], f["max"]) {
+			declared.Partial = true
 			continue
 		}
 		r, err := parseRange(key, label, elements[label])
@@ -113,7 +112,8 @@ func ParseRanges(attribute string, key keyspace.Key, value types.Map) ([]keyspac
 	if a, b, found := keyspace.FirstOverlap(ranges); found {
 		refusals = append(refusals, plan.Refuse(attribute, fmt.Sprintf("Zone ranges %q and %q overlap", a.Label, b.Label),
 			"A key can be in only one range. End one where the other starts.\n\n  %s: %s\n  %s: %s",
-			a.Label, a.Describe(key), b.Label, b.Describe(key)).At(b.Label))
+			a.Label, a.Describe(key), b.Label, b.Describe(key)))
 	}
-	return ranges, errors.Join(refusals...)
+	declared.Ranges = ranges
+	return declared, errors.Join(refusals...)
 }

@@ -94,7 +94,7 @@ func (m *keyAnalysisModel) analyze(ctx context.Context, client *mongo.Client) er
 		return err
 	}
 	// The server analyzes none of these.
-	if judged.Verdict == keycheck.Unusable || !subject.Now.Contents.HasDocuments || subject.Now.TimeSeries != nil {
+	if judged.Verdict == keycheck.Unusable || !subject.Now.Contents.HasDocuments() || subject.Now.TimeSeries != nil {
 		return nil
 	}
 	reads, writes, ok, err := queryRouting(ctx, client, subject.Spec.Namespace, subject.Spec.Key)

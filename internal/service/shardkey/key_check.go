@@ -108,7 +108,7 @@ func (k *KeyCheck) verdictOf(findings []keycheck.Finding) *keyVerdict {
 
 // addSample completes a subject whose collection has been observed.
 func addSample(ctx context.Context, client *mongo.Client, subject *keycheck.Subject) (err error) {
-	if !subject.Now.Contents.HasDocuments {
+	if !subject.Now.Contents.HasDocuments() {
 		return nil
 	}
 	if subject.ChunkSizeBytes, err = client.EffectiveChunkSize(ctx, subject.Now); err == nil {

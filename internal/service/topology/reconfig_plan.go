@@ -86,7 +86,7 @@ func successorsSettled(goal memberGoal, now memberState) *plan.Refusal {
 	for _, sibling := range now.siblingsOn(goal.Shard) {
 		if member, _ := now.Set.Member(sibling.Host); member.IsElectable() && sibling.Priority == 0 {
 			return plan.Refuse("step_down", member.Host+" could still be elected",
-				"It is to become a reporting member too, so %s steps down only after that. Mend what stopped it, and apply again.", goal.Host)
+				"It is to become a reporting member too, so %s steps down only after that. Mend what stopped it, and apply again.", goal.Host).Until(plan.Always)
 		}
 	}
 	return nil

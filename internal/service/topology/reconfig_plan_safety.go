@@ -28,7 +28,9 @@ func checkOutcome(p *plan.Plan, goal memberGoal, now memberState) error {
 	}
 	alone, together := harmOf(withGoals(*now.Set, goal)), harmOf(now.outcome(goal))
 	if together == nil {
-		p.Needs(alone)
+		if alone != nil {
+			p.Needs(alone.Until(plan.Always))
+		}
 		return nil
 	}
 	if alone == nil {

@@ -36,6 +36,8 @@ func newReportingMember() lifecycle.Definition {
 		Description:      "A hidden or tagged member of a replica set or shard, which serves reports and never becomes the primary.",
 		SubjectAttribute: "host",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"hidden", "tags", "votes", "delay_seconds", "add", "step_down"},
 		Roles:            []string{"clusterManager"},
 		Importable:       listReportingMembers,
 		Attributes: map[string]schema.Attribute{
@@ -208,6 +210,15 @@ func (m *memberModel) locate(ctx context.Context, client *mongo.Client) (member 
 	m.ReplicaSet = types.StringValue(now.Set.Name)
 	m.ConnectionString = types.StringValue(connectionString(entrance, spec.Shard, now.Set.Name, member))
 	return member, true, nil
+}
+
+func (m *memberModel) Settings() plan.Settings { return m.spec().settings() }
+
+func (m *memberModel) SettingsAfterDestroy() plan.Settings {
+	if m.spec().WasAdded() {
+		return nil
+	}
+	return m.spec().RestoreGoal().settings()
 }
 
 func (m *memberModel) PlanApply(prior *memberModel) (mongo.Planner, error) {

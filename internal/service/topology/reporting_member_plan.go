@@ -57,10 +57,6 @@ func (g memberGoal) ImportID() string {
 	return g.Shard + "/" + g.Host
 }
 
-func (g memberGoal) owner() plan.Owner {
-	return plan.Owner{Resource: "reporting_member", ID: g.ImportID()}
-}
-
 // siblingsOn lists the siblings' goals for one shard.
 func (s memberState) siblingsOn(shard string) []memberGoal {
 	return slices.DeleteFunc(slices.Clone(s.Siblings), func(g memberGoal) bool { return g.Shard != shard })
@@ -74,25 +70,21 @@ func (s memberState) outcome(goal memberGoal) catalog.ReplicaSet {
 // planReportingMember plans a member's settings, and its joining the set if that is allowed.
 func planReportingMember(wanted memberSpec, seen *memberSpec, now memberState) (plan.Plan, error) {
 	if now.Set == nil {
-		return plan.Plan{Missing: plan.MissingShard(now.Topology, "shard", wanted.Shard)}, nil
+		return plan.Blocked(plan.MissingShards(now.Topology, "shard", wanted.Shard)...), nil
 	}
 	member, isMember := now.Set.Member(wanted.Host)
 	creating := seen == nil
 	var refusal *plan.Refusal
 	switch {
-	case !isMember && !creating:
-		refusal = wanted.owner().Unseen(false, "host", "no such member")
 	case !isMember:
 		refusal = checkCandidate(wanted, now)
 	case member.Arbiter:
 		refusal = plan.Refuse("host", member.Host+" is an arbiter", "An arbiter holds no data to read. Choose a secondary, or join a new host with add = true.")
 	case member.Status.Down && creating && wanted.WasAdded():
-		return plan.Plan{Missing: plan.Refuse("host", "The primary cannot reach "+member.Host,
-			"The host was added to %s without a vote, but its heartbeats fail: %s. Mend the connection and apply again, or remove the member by hand.", now.Set.Name, member.Status.Message)}, nil
+		return plan.Blocked(plan.Refuse("host", "The primary cannot reach "+member.Host,
+			"The host was added to %s without a vote, but its heartbeats fail: %s. Mend the connection and apply again, or remove the member by hand.", now.Set.Name, member.Status.Message)), nil
 	case member.Status.Down && (creating || !meetsGoal(*now.Set, wanted.memberGoal)):
 		refusal = unreachableMember(member)
-	default:
-		refusal = checkSettingsSeen(wanted.memberGoal, seen, member.MemberSettings)
 	}
 	if refusal != nil {
 		return plan.Plan{}, refusal
@@ -122,9 +114,6 @@ func planReportingMemberDestroy(seen memberSpec, now memberState) (plan.Plan, er
 		return p, nil
 	}
 	back := memberSpec{memberGoal: seen.RestoreGoal(), StepDown: seen.StepDown}
-	if refusal := checkSettingsSeen(back.memberGoal, &seen, member.MemberSettings); isMember && refusal != nil {
-		return p, refusal
-	}
 	if member.Status.Down && back.Votes > member.Votes {
 		return p, unreachableMember(member)
 	}
@@ -169,35 +158,19 @@ func unreachableMember(member catalog.SetMember) *plan.Refusal {
 	return plan.Refuse("host", member.Host+" is unreachable", "The primary's heartbeats to it fail: %s. Bring it back first.", cmp.Or(member.Status.Message, "no answer"))
 }
 
-// checkSettingsSeen refuses to change a setting that is neither as the plan
-// showed it nor as it is wanted. A create is shown an ordinary member.
-func checkSettingsSeen(wanted memberGoal, seen *memberSpec, now catalog.MemberSettings) *plan.Refusal {
-	shown := memberGoal{MemberSettings: catalog.MemberSettings{Priority: now.Priority}, KeepsVote: true}
-	if seen != nil {
-		shown = seen.memberGoal
-	}
-	from, to := shown.settingsFrom(now), wanted.settingsFrom(now)
-	unseenTags := maps.Clone(now.Tags)
-	maps.DeleteFunc(unseenTags, func(name, value string) bool { return hasTag(from.Tags, name, value) || hasTag(to.Tags, name, value) })
-	refuse := func(attribute, found string) *plan.Refusal {
-		return wanted.owner().Unseen(seen == nil, attribute, found+" on this member")
-	}
-	switch {
-	case len(unseenTags) > 0:
-		return refuse("tags", "the tags "+catalog.TagsText(unseenTags))
-	case now.DelaySeconds != from.DelaySeconds && now.DelaySeconds != to.DelaySeconds:
-		return refuse("delay_seconds", fmt.Sprintf("delay_seconds = %d", now.DelaySeconds))
-	case now.Hidden != from.Hidden && now.Hidden != to.Hidden:
-		return refuse("hidden", fmt.Sprintf("hidden = %t", now.Hidden))
-	case now.Votes != from.Votes && now.Votes != to.Votes:
-		return refuse("votes", fmt.Sprintf("votes = %d", now.Votes))
-	case now.Priority != from.Priority && now.Priority != to.Priority:
-		return refuse("host", fmt.Sprintf("priority = %g", now.Priority))
-	}
-	return nil
-}
-
 func hasTag(tags map[string]string, name, value string) bool {
 	held, has := tags[name]
 	return has && held == value
+}
+
+// settings are those that the goal gives the member. Every member has a priority and a vote, which a create takes over.
+func (g memberGoal) settings() (s plan.Settings) {
+	for _, name := range slices.Sorted(maps.Keys(g.Tags)) {
+		s.AddElement("tags", name, "the tag %q = %q on this member", name, g.Tags[name])
+	}
+	s.Add(g.DelaySeconds != 0, "delay_seconds", "delay_seconds = %d on this member", g.DelaySeconds)
+	s.Add(g.Hidden, "hidden", "hidden = true on this member")
+	s.AddAdoptable(!g.KeepsVote, "votes", "votes = %d on this member", g.Votes)
+	s.AddAdoptable(true, "host", "priority = %g on this member", g.Priority)
+	return s
 }

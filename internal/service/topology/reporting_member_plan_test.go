@@ -65,8 +65,8 @@ func verdictOf(p plan.Plan, err error) string {
 	switch {
 	case err != nil:
 		return "refused: " + err.Error()
-	case p.Missing != nil:
-		return "needs: " + p.Missing.Summary
+	case len(p.Missing) > 0:
+		return "needs: " + p.Missing[0].Summary
 	case p.Waiting != "":
 		return "waits: " + p.Waiting
 	}
@@ -104,8 +104,6 @@ func TestReportingMemberVerdicts(t *testing.T) {
 		"uncommitted":                {silence, memberState{Set: hiddenOf()}, "waits: a majority of rs"},
 		"between primaries":          {hide, memberState{Set: withStatus(three(), 0, catalog.MemberStatus{State: catalog.StateSecondary})}, "waits: rs to elect"},
 		"shard yet to come":          {tag, memberState{}, "needs: No shard named a"},
-		"unseen delay":               {silence, memberState{Set: setOf(t, "", "", nonVoter+`,"secondaryDelaySecs":9`)}, "refused: Unmanaged settings"},
-		"unseen hiding":              {tag, memberState{Set: hiddenOf()}, "refused: Unmanaged settings"},
 		"syncing":                    {joined, memberState{Set: withStatus(hiddenOf(), 1, catalog.MemberStatus{State: "STARTUP2"})}, "waits: DB1:27017 to become a secondary"},
 		"added but cut off":          {joined, memberState{Set: withStatus(hiddenOf(), 1, down)}, "needs: The primary cannot reach"},
 		"lagging before its vote":    {hide, memberState{Set: withStatus(hiddenOf(), 1, catalog.MemberStatus{State: catalog.StateSecondary, Lag: time.Hour})}, "waits: DB1:27017 to catch up"},
@@ -140,19 +138,19 @@ func TestReportingMemberVerdicts(t *testing.T) {
 }
 
 func TestReportingMemberLeavesWhatThePlanDidNotShow(t *testing.T) {
-	seen := memberSpec{memberGoal: hiddenGoal("db1", 1), Add: true, Origin: &memberOrigin{WasMember: true}}
+	seen := hiddenGoal("db1", 1)
 	wanted := seen
 	wanted.Tags = reportingTags
-	for found, members := range map[string][]string{
-		"no such member":    {""},
-		"votes = 0":         {"", `"priority":0,"hidden":true,"votes":0`},
-		"hidden = false":    {"", `"priority":0`},
-		"delay_seconds = 9": {"", `"priority":0,"hidden":true,"secondaryDelaySecs":9`},
-		`"use" = "backup"`:  {"", `"priority":0,"hidden":true,"tags":{"use":"backup"}`},
+	for says, fields := range map[string]string{
+		"now has votes = 0":           `"priority":0,"hidden":true,"votes":0`,
+		"no longer has hidden = true": `"priority":0`,
+		"now has delay_seconds = 9":   `"priority":0,"hidden":true,"secondaryDelaySecs":9`,
+		`"use" = "backup"`:            `"priority":0,"hidden":true,"tags":{"use":"backup"}`,
 	} {
-		got := verdictOf(planReportingMember(wanted, &seen, memberState{Set: setOf(t, "", members...)}))
-		if !strings.HasPrefix(got, "refused: The cluster changed after the plan") || !strings.Contains(got, found) {
-			t.Errorf("%s: got %q", found, got)
+		found := memberGoal{MemberSettings: setOf(t, "", "", fields).Members[1].MemberSettings}
+		got := verdictOf(plan.Plan{}, plan.Guard{Seen: seen.settings(), Wanted: wanted.settings()}.CheckSeen(found.settings()))
+		if !strings.HasPrefix(got, "refused: The cluster changed after the plan") || !strings.Contains(got, says) {
+			t.Errorf("%s: got %q", says, got)
 		}
 	}
 }

@@ -20,6 +20,8 @@ func newShard() lifecycle.Definition {
 		Description:      "A replica set that is one of the cluster's shards.",
 		SubjectAttribute: "name",
 		Timeout:          lifecycle.SlowTimeout,
+		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
+		NeededAtPlan:     []string{"hosts"},
 		Roles:            []string{"clusterManager", "clusterMonitor"},
 		Importable:       listShards,
 		Attributes: map[string]schema.Attribute{
@@ -86,6 +88,16 @@ func (m *shardModel) Refresh(ctx context.Context, client *mongo.Client) (bool, e
 		m.Hosts = types.StringValue(shard.Host)
 	}
 	return exists, err
+}
+
+func (m *shardModel) Settings() (s plan.Settings) {
+	s.Add(true, "hosts", "the replica set %s as this shard", m.seed().Set)
+	return s
+}
+
+func (m *shardModel) Announce() error {
+	m.Run.Bring(plan.ShardExists(m.ImportID()))
+	return nil
 }
 
 func (m *shardModel) PlanApply(prior *shardModel) (mongo.Planner, error) {

@@ -46,6 +46,7 @@ func planDrain(name, to string, now drainState) (plan.Plan, error) {
 		return p, plan.Refuse("on_destroy", "The shard "+name+" cannot be drained", "%s", obstacle)
 	}
 
+	p.Changes = []plan.Fact{plan.ZonesChange}
 	chunks := 0
 	var collections, databases []plan.Step
 	for _, holding := range now.Holdings {
@@ -105,7 +106,7 @@ func (s drainState) obstacle(shard catalog.Shard, to string) string {
 		return "The balancer is stopped, and only it moves a draining shard's chunks. Start it first."
 	case s.Balancer.Fault != "":
 		return "The balancer cannot read " + s.Balancer.Fault + ". Repair that first, with mongoshard_balancer."
-	case len(shard.Zones()) != len(shard.Labels):
+	case slices.ContainsFunc(shard.Labels, catalog.IsSwapLabel):
 		return "It carries the mark of an interrupted change of zone ranges. Apply that change again first."
 	}
 	for _, zone := range catalog.Without(shard.Zones(), others.Zones()) {
