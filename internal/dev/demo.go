@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -32,7 +35,7 @@ func demo(ctx context.Context, cluster *sandbox.Cluster, dir string) error {
 		return err
 	}
 	t := tour{cluster, cli, dir}
-	for _, stop := range []func(context.Context) error{t.planPoorKey, t.applyExample, t.insertOrders, t.printPlacement, t.printChart, t.planAgain} {
+	for _, stop := range []func(context.Context) error{t.planPoorKey, t.adviseKey, t.applyExample, t.insertOrders, t.printPlacement, t.printChart, t.planAgain} {
 		if err := stop(ctx); err != nil {
 			return err
 		}
@@ -66,8 +69,28 @@ func (t tour) planPoorKey(ctx context.Context) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		return errors.Join(errors.New("the plan should have rejected the poor key"), err)
 	}
-	fmt.Println("\nThat key was rejected before anything was sent. Now a good one.")
+	fmt.Println("\nThat key was rejected before anything was sent.")
 	return nil
+}
+
+// adviseKey fills a collection in which a few customers have most of the invoices.
+func (t tour) adviseKey(ctx context.Context) error {
+	invoices := make([]bson.D, 8000)
+	for i := range invoices {
+		invoices[i] = bson.D{
+			{Key: "customer_id", Value: fmt.Sprint("c", int(math.Pow(2000, rand.Float64())))},
+			{Key: "issued_at", Value: time.Now().Add(time.Duration(i-len(invoices)) * time.Minute)},
+			{Key: "status", Value: []string{"paid", "paid", "paid", "open"}[i%4]},
+		}
+	}
+	fmt.Printf("\nInserting %d invoices, then asking which key they should have\n", len(invoices))
+	if _, err := t.cluster.Client.Database("shop").Collection("invoices").InsertMany(ctx, invoices); err != nil {
+		return err
+	}
+	if err := t.open(ctx, "key-advice"); err != nil {
+		return err
+	}
+	return t.run(ctx, "key-advice", "plan")
 }
 
 func (t tour) applyExample(ctx context.Context) error {

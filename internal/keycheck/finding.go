@@ -14,6 +14,7 @@ type Rule string
 // The rules.
 const (
 	Invalid        Rule = "invalid"
+	AbsentField    Rule = "absent_field"
 	Monotonic      Rule = "monotonic"
 	LowCardinality Rule = "low_cardinality"
 	HotValue       Rule = "hot_value"
@@ -24,7 +25,7 @@ const (
 )
 
 // Waivable lists the rules that a user may accept.
-var Waivable = []Rule{Monotonic, LowCardinality, HotValue, Float, ScatterGather, Mutable, Oversized}
+var Waivable = []Rule{AbsentField, Monotonic, LowCardinality, HotValue, Float, ScatterGather, Mutable, Oversized}
 
 // Severity says whether a finding stops a plan.
 type Severity string
@@ -62,7 +63,11 @@ func foundIn(field string, rule Rule, severity Severity, source Source, format s
 
 // Message is the problem and a better key.
 func (f Finding) Message() string {
-	return f.Problem + "\n\n" + remedy(f.Better.How, "key = "+f.Better.Key.HCL())
+	message := f.Problem + "\n\n" + remedy(f.Better.How, "key = "+f.Better.Key.HCL())
+	if f.Better.Forecast != nil {
+		message += "\n" + remedy("Its forecast", f.Better.Forecast.String())
+	}
+	return message
 }
 
 // MessageWithWaiver adds how to keep the key all the same.

@@ -9,7 +9,7 @@ import (
 // Grade sums up a key, or one side of it.
 type Grade string
 
-// The grades. Only a whole key is Unusable, and only a side of one is Unknown.
+// The grades. Only a whole key is Unusable. Unknown means that nothing speaks for or against.
 const (
 	Good     Grade = "good"
 	Caution  Grade = "caution"
@@ -25,32 +25,56 @@ type Report struct {
 	Scorecard Scorecard
 	// Measured is nil unless the sample held enough documents to tell.
 	Measured *Measurements
+	// Forecast is nil where Measured is.
+	Forecast *Forecast
 }
 
 // judge weighs one body of evidence, for the subject's key and for better ones.
 type judge struct {
 	Subject
-	schema   jsonSchema
-	clock    clock
+	schema jsonSchema
+	clock  clock
+	// newest marks the rows of the sample that stand for future inserts.
+	newest        []bool
+	queries       []Query
+	queriesSource string
+	// The rest keep what has been worked out, by field or key.
+	columns  map[string]*column
 	profiles map[string]*profile
+	keys     map[string]*keyValues
+}
+
+func newJudge(subject Subject) *judge {
+	j := &judge{
+		Subject:  subject,
+		schema:   schemaOf(subject.Now.Contents.Options),
+		columns:  make(map[string]*column),
+		profiles: make(map[string]*profile),
+		keys:     make(map[string]*keyValues),
+	}
+	j.clock = j.readClock()
+	j.queries, j.queriesSource = subject.strongestQueries()
+	j.newest = j.clock.newest()
+	return j
 }
 
 // Judge applies every rule.
 func Judge(subject Subject) Report {
-	j := &judge{
-		Subject:  subject,
-		schema:   schemaOf(subject.Now.Contents.Options),
-		clock:    subject.Sample.clock(subject.Now.Sharding),
-		profiles: make(map[string]*profile),
+	j := newJudge(subject)
+	report := j.report(subject.Spec.Key)
+	for i, finding := range report.Findings {
+		report.Findings[i].Better = j.suggest(finding, report.Findings)
 	}
-	key := subject.Spec.Key
-	findings := j.findings(key)
-	for i := range findings {
-		findings[i].Better = j.suggest(findings[i], findings)
+	return report
+}
+
+func (j *judge) report(key keyspace.Key) Report {
+	report := Report{Findings: j.findings(key), Scorecard: unscored}
+	if report.Verdict = gradeOf(report.Findings); report.Verdict != Unusable {
+		report.Scorecard, report.Measured, report.Forecast = j.score(key, report.Findings), j.measure(key), j.forecast(key)
 	}
-	report := Report{Verdict: gradeOf(findings), Findings: findings, Scorecard: unscored}
-	if report.Verdict != Unusable {
-		report.Scorecard, report.Measured = j.score(key, findings), j.measure(key)
+	if report.Verdict == Good && report.Scorecard == unscored {
+		report.Verdict = Unknown
 	}
 	return report
 }
@@ -59,6 +83,10 @@ func (j *judge) findings(key keyspace.Key) []Finding {
 	findings := j.invalid(key)
 	if gradeOf(findings) == Unusable {
 		return findings
+	}
+	// The other rules would only find the same fault again.
+	if absent := j.absentFields(key); len(absent) > 0 && j.Declared.Accept[AbsentField] == "" {
+		return absent
 	}
 	for _, rule := range []func(keyspace.Key) []Finding{
 		j.monotonic, j.lowCardinality, j.hotValue, j.float, j.scatterGather, j.mutable, j.oversized,

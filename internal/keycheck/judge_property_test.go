@@ -19,7 +19,7 @@ func TestASuggestedKeyIsNeverRejected(t *testing.T) {
 		subject := anySubject().Draw(t, "subject")
 		for _, key := range Judge(subject).SuggestedKeys() {
 			subject.Spec.Key = key
-			if report := Judge(subject); report.Verdict != Good && report.Verdict != Caution {
+			if report := Judge(subject); report.Rejected() {
 				t.Fatalf("%s is %s", key, report.Verdict)
 			}
 		}

@@ -115,6 +115,22 @@ func TestQueries(t *testing.T) {
 	}
 }
 
+func TestACollationKeepsTextFromRouting(t *testing.T) {
+	for key, want := range map[string]string{"a/string": "scatter_gather", "a#/string": "scatter_gather", "a": "scatter_gather?", "a/long": ""} {
+		subject := subjectOf(key)
+		subject.Now.Contents.Collated, subject.Declared.Queries = true, [][]string{{"a"}}
+		expect(t, key, subject, want)
+	}
+}
+
+func TestNoEvidenceIsNoPraise(t *testing.T) {
+	for key, want := range map[string]Grade{"a": Unknown, "a/string": Unknown, "a/long b": Unknown, "a/uuid": Good, "a#": Good, "tenant_id": Good} {
+		if got := Judge(subjectOf(key)).Verdict; got != want {
+			t.Errorf("%s: got %s, want %s", key, got, want)
+		}
+	}
+}
+
 func TestGridFS(t *testing.T) {
 	for _, test := range [][3]string{{"fs.files", "_id", "monotonic?"}, {"files", "_id", "monotonic"}, {"fs.chunks", "_id", "monotonic"}, {"fs.chunks", "files_id/objectId n", "monotonic?"}} {
 		subject := subjectOf(test[1])

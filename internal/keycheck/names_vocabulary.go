@@ -70,5 +70,6 @@ var (
 var (
 	fractions       = words("latitude longitude lat lng lon ratio probability")
 	likelyFractions = words("price amount cost balance score rate weight temperature percent percentage")
+	measures        = words("total subtotal sum count quantity qty size length duration value points views likes version name title description comment note text")
 	lists           = words("tags labels categories roles keywords ids")
 )

@@ -6,8 +6,11 @@ type profile struct {
 	hint hint
 	// column is nil unless the sample tells about the field.
 	column *column
+	census census
 	kind   kind
 	trend  trend
+	// isInstant means a date with a time of day.
+	isInstant bool
 }
 
 // kind is a field's type, and who says so.
@@ -18,15 +21,24 @@ type kind struct {
 
 func (j *judge) profile(name string) *profile {
 	if j.profiles[name] == nil {
-		p := &profile{name: name, hint: hintOf(name), column: j.Sample.column(name)}
+		p := &profile{name: name, hint: hintOf(name), column: j.column(name), census: j.Sample.census(name)}
 		p.kind = j.kindOf(p)
 		if !p.hint.fits(p.kind.Type) {
 			p.hint = hint{}
 		}
 		p.trend = j.trendOf(p)
+		p.isInstant = p.kind.is(typeDate, typeTimestamp) && !p.namedAsBucket() && !p.holdsRoundDates()
 		j.profiles[name] = p
 	}
 	return j.profiles[name]
+}
+
+// column is nil unless the sample tells about the field.
+func (j *judge) column(name string) *column {
+	if j.columns[name] == nil {
+		j.columns[name] = j.Sample.column(name)
+	}
+	return j.columns[name]
 }
 
 func (j *judge) kindOf(p *profile) kind {

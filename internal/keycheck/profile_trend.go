@@ -40,6 +40,8 @@ type trend struct {
 	coarse   bool
 	source   Source
 	evidence string
+	// correlation is nil unless the sample measured it.
+	correlation *float64
 }
 
 func (t trend) verb() string {
@@ -50,14 +52,23 @@ func (t trend) verb() string {
 }
 
 func (j *judge) trendOf(p *profile) trend {
+	r, measured := j.clock.correlation(p.name, p.column)
+	t := j.strongestTrend(p, r, measured)
+	if measured {
+		t.correlation = &r
+	}
+	return t
+}
+
+func (j *judge) strongestTrend(p *profile, correlation float64, measured bool) trend {
 	if series := j.Spec.TimeSeries; series != nil && p.name == series.TimeField {
 		return trend{course: ordered, source: FromSchema, evidence: "it is the time field"}
 	}
 	if p.name == idField && j.clock.inID {
 		return trend{course: ordered, source: FromSample, evidence: fmt.Sprintf("an ObjectId, which starts with the time, in %s", j.Sample)}
 	}
-	if r, ok := j.clock.correlation(p.name, p.column); ok && p.kind.Type != typeUUID {
-		return p.measuredTrend(r, j.Sample)
+	if measured && p.kind.Type != typeUUID {
+		return p.measuredTrend(correlation, j.Sample)
 	}
 	t := p.presumedTrend()
 	if declared := j.Declared.Fields[p.name].Monotonic; declared != nil {
@@ -102,8 +113,11 @@ func (p *profile) presumedTrend() trend {
 	}
 	what := map[meaning]string{meansInstant: "a time", meansTimeBucket: "a period of time", meansCounter: "a counter"}[p.hint.meaning]
 	switch {
-	case what == "":
+	case what == "" && p.kind.is(typeUUID):
 		return trend{source: p.kind.source}
+	case what == "":
+		// Text and numbers may rise or not.
+		return trend{}
 	case p.hint.doubtful:
 		return trend{course: perhapsOrdered, source: FromName, evidence: "its name could be that of " + what}
 	}

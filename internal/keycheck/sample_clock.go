@@ -9,19 +9,22 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
 const (
 	// minOrderedValues is needed because a few values fall in order by chance.
 	minOrderedValues = 8
+	// minInTurn is far above the half of all neighbours that are in order by chance.
+	minInTurn = 0.9
 	// maxIDSpan tells ObjectIds that hold a time from random ones, which span 136 years.
 	maxIDSpan = 30 * 365 * 24 * time.Hour
 )
 
 // clock is the order in which the sampled documents were inserted.
 type clock struct {
-	// ticks has one entry for each row, or is nil if the order is unknown.
-	ticks []tick
+	// ticks has no ranks if the order is unknown.
+	ticks ranking
 	// inID means that the order comes from the time in each _id.
 	inID bool
 	// disturbed is the sharding whose migrations may have changed the order.
@@ -30,36 +33,82 @@ type clock struct {
 
 type tick struct{ second, sequence int64 }
 
-func compareTicks(a, b tick) int {
-	return cmp.Or(cmp.Compare(a.second, b.second), cmp.Compare(a.sequence, b.sequence))
-}
-
-// clock prefers the time in an ObjectId, which outlives migrations and
+// readClock prefers the time in an ObjectId, which outlives migrations and
 // restores, to the order of storage.
-func (s Sample) clock(sharding *catalog.Sharding) clock {
-	if !s.tells() {
+func (j *judge) readClock() clock {
+	if !j.Sample.tells() {
 		return clock{}
 	}
-	seconds := s.idSeconds()
-	stored := s.Rows[0].RecordID != 0
+	seconds, sharding := j.Sample.idSeconds(), j.Now.Sharding
+	stored := j.Sample.Rows[0].RecordID != 0
 	if seconds == nil && !stored {
 		return clock{}
 	}
-	c := clock{ticks: make([]tick, len(s.Rows)), inID: seconds != nil}
-	if !c.inID {
-		c.disturbed = sharding
-	}
-	for i, row := range s.Rows {
+	ticks := make([]tick, len(j.Sample.Rows))
+	for i, row := range j.Sample.Rows {
 		switch {
-		case !c.inID:
-			c.ticks[i] = tick{sequence: row.RecordID}
+		case seconds == nil:
+			ticks[i] = tick{sequence: row.RecordID}
 		case stored && sharding == nil:
-			c.ticks[i] = tick{seconds[i], row.RecordID}
+			ticks[i] = tick{seconds[i], row.RecordID}
 		default:
-			c.ticks[i] = tick{seconds[i], int64(i)}
+			ticks[i] = tick{seconds[i], int64(i)}
+		}
+	}
+	c := clock{inID: seconds != nil, ticks: rankingOf(ticks, func(a, b tick) int {
+		return cmp.Or(cmp.Compare(a.second, b.second), cmp.Compare(a.sequence, b.sequence))
+	})}
+	if c.inID || sharding == nil {
+		return c
+	}
+	c.disturbed = sharding
+	for _, field := range j.Sample.Fields {
+		if values := j.column(field); c.isKeptBy(field, values) {
+			return clock{ticks: values.then(c.ticks)}
 		}
 	}
 	return c
+}
+
+// isKeptBy reports whether a field rises with every insert, and so tells their
+// order better than storage does after migrations. A migration keeps the order
+// within its chunk, so neighbouring values of such a field are still stored in turn.
+func (c clock) isKeptBy(field string, values *column) bool {
+	if len(values.readable) < len(values.ranks) || values.distinct < minDocuments || field == idField && !values.mostly(bson.RawValue.IsNumber) {
+		return false
+	}
+	if r, ok := c.correlation(field, values); ok && r >= orderedCorrelation {
+		return true
+	}
+	ticks := make([]int32, values.distinct)
+	for row, rank := range values.ranks {
+		ticks[rank] = c.ticks.ranks[row]
+	}
+	inTurn := 0
+	for i := 1; i < len(ticks); i++ {
+		if ticks[i-1] < ticks[i] {
+			inTurn++
+		}
+	}
+	return float64(inTurn) >= minInTurn*float64(len(ticks))
+}
+
+// newest marks the tenth of the rows that were inserted last, or is nil if the
+// order is unknown. Where migrations hide it and no field rises, any tenth will do.
+func (c clock) newest() []bool {
+	const tenth = 10
+	if c.ticks.ranks == nil {
+		return nil
+	}
+	rows := c.ticks.sorted(nil)
+	newest := make([]bool, len(rows))
+	for place, row := range rows {
+		newest[row] = place >= len(rows)-len(rows)/tenth
+		if c.disturbed != nil {
+			newest[row] = uint64(keyspace.Hash(keyspace.Int64(int64(row))))%tenth == 0
+		}
+	}
+	return newest
 }
 
 // idSeconds is the time in each row's _id, or nil unless all have one.
@@ -85,17 +134,14 @@ func (s Sample) idSeconds() []int64 {
 // correlation is Spearman's, between a field and the order of insertion.
 // It reports false if the sample cannot say.
 func (c clock) correlation(field string, values *column) (float64, bool) {
-	if c.ticks == nil || values == nil || len(values.readable) < minValues || c.mayBeSortedBy(field, values) {
+	if c.ticks.ranks == nil || values == nil || len(values.readable) < minValues || c.mayBeSortedBy(field, values) {
 		return 0, false
 	}
-	ranks, ticks := make([]float64, len(values.readable)), make([]tick, len(values.readable))
-	for i, row := range values.readable {
-		ranks[i], ticks[i] = values.ranks[row], c.ticks[row]
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(ranks)))) < minOrderedValues {
+	ranks := values.among(values.readable)
+	if ranks.distinct < minOrderedValues {
 		return 0, false
 	}
-	r := stat.Correlation(ranksOf(ranks, cmp.Compare), ranksOf(ticks, compareTicks), nil)
+	r := stat.Correlation(ranks.places(), c.ticks.among(values.readable).places(), nil)
 	// Migrations can hide an order, so its absence then proves nothing.
 	return r, c.disturbed == nil || max(r, -r) >= driftingCorrelation
 }

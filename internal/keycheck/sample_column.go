@@ -1,6 +1,7 @@
 package keycheck
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,9 +13,9 @@ import (
 
 // column is one field of a sample that tells.
 type column struct {
-	values []bson.RawValue
-	// ranks place each row's value in the server's order. Equal values share one.
-	ranks []float64
+	ranking
+	rows  []Row
+	field int
 	// readable lists the rows that have the value itself: not null, and not its hash.
 	readable []int
 }
@@ -24,41 +25,41 @@ func (s Sample) column(field string) *column {
 	if position < 0 || !s.tells() {
 		return nil
 	}
-	c := &column{values: make([]bson.RawValue, len(s.Rows))}
+	c := &column{rows: s.Rows, field: position, readable: make([]int, 0, len(s.Rows))}
+	values := make([]bson.RawValue, len(s.Rows))
 	for i, row := range s.Rows {
-		c.values[i] = row.Values[position]
-		if c.values[i].Type != bson.TypeNull && row.Sizes[position] <= MaxValueBytes {
+		values[i] = c.value(i)
+		if values[i].Type != bson.TypeNull && row.size(position) <= MaxValueBytes {
 			c.readable = append(c.readable, i)
 		}
 	}
-	c.ranks = ranksOf(c.values, keyspace.CompareValues)
+	c.ranking = rankingOf(values, keyspace.CompareValues)
 	return c
 }
 
-// ranksOf gives each item its position in sorted order, and ties their mean position.
-func ranksOf[T any](items []T, compare func(a, b T) int) []float64 {
-	order := make([]int, len(items))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return compare(items[a], items[b]) })
-	ranks := make([]float64, len(items))
-	for start, end := 0, 0; start < len(order); start = end {
-		for end < len(order) && compare(items[order[start]], items[order[end]]) == 0 {
-			end++
-		}
-		for _, i := range order[start:end] {
-			ranks[i] = float64(start+end-1) / 2
+func (c *column) value(row int) bson.RawValue { return c.rows[row].Values[c.field] }
+
+// hashed ranks the rows as a hashed index does.
+func (c *column) hashed() ranking {
+	hashes := make([]int64, c.distinct)
+	for row, rank := range c.ranks {
+		if hashes[rank] == 0 {
+			hashes[rank] = keyspace.Hash(c.value(row))
 		}
 	}
-	return ranks
+	byHash := rankingOf(hashes, cmp.Compare)
+	hashed := ranking{ranks: make([]int32, len(c.ranks)), distinct: byHash.distinct}
+	for row, rank := range c.ranks {
+		hashed.ranks[row] = byHash.ranks[rank]
+	}
+	return hashed
 }
 
 // mostly reports whether more than half of the readable values match.
 func (c *column) mostly(match func(bson.RawValue) bool) bool {
 	matches := 0
-	for _, i := range c.readable {
-		if match(c.values[i]) {
+	for _, row := range c.readable {
+		if match(c.value(row)) {
 			matches++
 		}
 	}
@@ -68,8 +69,8 @@ func (c *column) mostly(match func(bson.RawValue) bool) bool {
 // kind is the type that most values have, if there is one.
 func (c *column) kind() Type {
 	counts := make(map[Type]int)
-	for _, i := range c.readable {
-		kind := typeOf(c.values[i])
+	for _, row := range c.readable {
+		kind := typeOf(c.value(row))
 		if counts[kind]++; 2*counts[kind] > len(c.readable) {
 			return kind
 		}
@@ -77,20 +78,30 @@ func (c *column) kind() Type {
 	return ""
 }
 
+// documentsPerValue is how often a value comes up, on average.
+func (c *column) documentsPerValue() float64 {
+	return float64(len(c.readable)) / float64(max(c.among(c.readable).distinct, 1))
+}
+
 var aliases = map[bson.Type]Type{
 	bson.TypeArray: typeArray, bson.TypeBinary: typeBinary, bson.TypeBoolean: typeBool, bson.TypeDateTime: typeDate,
 	bson.TypeDecimal128: typeDecimal, bson.TypeDouble: typeDouble, bson.TypeEmbeddedDocument: typeObject,
 	bson.TypeObjectID: typeObjectID, bson.TypeString: typeString, bson.TypeTimestamp: typeTimestamp,
+	bson.TypeInt32: typeLong, bson.TypeInt64: typeLong,
 }
 
 // typeOf counts any whole number as a long, since JavaScript clients store
 // them as doubles, and counts only a random UUID as a uuid.
 func typeOf(value bson.RawValue) Type {
 	const exactInDouble = 1 << 53
-	if n, whole := keyspace.WholeNumber(value); whole && (value.Type != bson.TypeDouble || math.Abs(float64(n)) <= exactInDouble) {
+	switch f, isDouble := value.DoubleOK(); {
+	case isDouble && f == math.Trunc(f) && math.Abs(f) <= exactInDouble:
 		return typeLong
-	}
-	if isRandomUUID(value) {
+	case value.Type == bson.TypeDecimal128:
+		if _, whole := keyspace.WholeNumber(value); whole {
+			return typeLong
+		}
+	case isRandomUUID(value):
 		return typeUUID
 	}
 	return aliases[value.Type]

@@ -1,8 +1,8 @@
 package keycheck
 
 import (
-	"encoding/binary"
 	"math"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -24,70 +24,87 @@ type tally struct {
 	topShare float64
 	// topMissing means that the most common value is null or missing in every field.
 	topMissing bool
+	// largestBytes is the size, in the whole collection, of the largest value's documents.
+	largestBytes int64
 }
 
 // tally is nil unless the sample tells about each of key's fields.
 func (j *judge) tally(key keyspace.Key) *tally {
-	columns := make([]*column, len(key))
-	for i, field := range key {
-		if columns[i] = j.profile(field.Name).column; columns[i] == nil {
-			return nil
-		}
+	values := j.values(key.Ranged())
+	if values == nil {
+		return nil
 	}
-	groups := groupRows(columns, len(j.Sample.Rows))
-	t := &tally{distinct: len(groups)}
-	local := 0
-	for _, g := range groups {
+	if values.tally != nil {
+		return values.tally
+	}
+	t := &tally{distinct: values.distinct}
+	rows, local, largest := j.Sample.Rows, 0, 0.0
+	for _, g := range j.groups(values.ranking) {
+		isLocal := !j.Sample.Whole && rows[g.first].Run == rows[g.last].Run
 		switch {
-		case !j.Sample.Whole && j.Sample.Rows[g.first].Run == j.Sample.Rows[g.last].Run:
+		case isLocal:
 			local += g.size
 		case g.size > t.top:
-			t.top, t.topMissing = g.size, allNull(columns, g.first)
+			t.top, t.topMissing = g.size, j.allNull(key, g.first)
 		}
+		largest = max(largest, float64(g.bytes)*j.scaleOf(g, isLocal))
 	}
-	t.topShare = float64(t.top) / float64(len(j.Sample.Rows))
-	t.exhaustive = float64(local) <= maxLocalShare*float64(len(j.Sample.Rows))
+	t.topShare, t.largestBytes = float64(t.top)/float64(len(rows)), int64(largest)
+	t.exhaustive = float64(local) <= maxLocalShare*float64(len(rows))
+	values.tally = t
 	return t
 }
 
-// group is the rows that agree in some columns.
-type group struct{ first, last, size int }
+// scaleOf is how many documents each row of a group stands for. It takes two
+// standard errors off, as the largest of many groups owes some of its size to chance.
+func (j *judge) scaleOf(g group, isLocal bool) float64 {
+	if isLocal {
+		return 1
+	}
+	return max(1, float64(j.Sample.Population)/float64(len(j.Sample.Rows))*(1-2/math.Sqrt(float64(g.size))))
+}
 
-func groupRows(columns []*column, rows int) []group {
-	var groups []group
-	positions := make(map[string]int)
-	var identity []byte
-	for row := range rows {
-		identity = identity[:0]
-		for _, c := range columns {
-			identity = binary.BigEndian.AppendUint64(identity, math.Float64bits(c.ranks[row]))
+// group is the rows that share a value.
+type group struct{ first, last, size, bytes int }
+
+func (j *judge) groups(values ranking) []group {
+	groups := make([]group, values.distinct)
+	for row, rank := range values.ranks {
+		g := &groups[rank]
+		if g.size == 0 {
+			g.first = row
 		}
-		i, seen := positions[string(identity)]
-		if !seen {
-			i = len(groups)
-			positions[string(identity)] = i
-			groups = append(groups, group{first: row})
-		}
-		groups[i].last = row
-		groups[i].size++
+		g.last, g.size, g.bytes = row, g.size+1, g.bytes+j.Sample.Rows[row].Bytes
 	}
 	return groups
 }
 
-func allNull(columns []*column, row int) bool {
-	for _, c := range columns {
-		if c.values[row].Type != bson.TypeNull {
-			return false
-		}
-	}
-	return true
+func (j *judge) allNull(key keyspace.Key, row int) bool {
+	return !slices.ContainsFunc(key, func(field keyspace.Field) bool { return j.profile(field.Name).column.value(row).Type != bson.TypeNull })
 }
 
-// documentsPerValue is how often a value comes up, on average.
-func (c *column) documentsPerValue() float64 {
-	distinct := make(map[float64]bool)
-	for _, row := range c.readable {
-		distinct[c.ranks[row]] = true
+// keyValues ranks the rows by a key.
+type keyValues struct {
+	ranking
+	tally *tally
+}
+
+// values is nil unless the sample tells about each of key's fields.
+func (j *judge) values(key keyspace.Key) *keyValues {
+	name := key.HCL()
+	if known, ok := j.keys[name]; ok {
+		return known
 	}
-	return float64(len(c.readable)) / float64(max(len(distinct), 1))
+	var values *keyValues
+	if len(key) > 1 {
+		if front, last := j.values(key[:len(key)-1]), j.values(key[len(key)-1:]); front != nil && last != nil {
+			values = &keyValues{ranking: front.then(last.ranking)}
+		}
+	} else if c := j.profile(key[0].Name).column; c != nil && key[0].Hashed {
+		values = &keyValues{ranking: c.hashed()}
+	} else if c != nil {
+		values = &keyValues{ranking: c.ranking}
+	}
+	j.keys[name] = values
+	return values
 }

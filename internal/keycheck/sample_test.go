@@ -77,7 +77,7 @@ func TestKeysWithData(t *testing.T) {
 		"a fifth":                {"user", oneValueIn(5), "hot_value"},
 		"a sixth":                {"user", oneValueIn(6), ""},
 		"a fifth, then many":     {"user b", oneValueIn(5), ""},
-		"never there":            {"a", func(int) bson.RawValue { return bson.RawValue{Type: bson.TypeNull} }, "low_cardinality hot_value"},
+		"never there":            {"a", func(int) bson.RawValue { return bson.RawValue{Type: bson.TypeNull} }, "absent_field"},
 	} {
 		expect(t, label, sampled(test.key, rows, test.first), test.want)
 	}
@@ -87,6 +87,13 @@ func TestASmallSampleFallsBackOnNames(t *testing.T) {
 	expect(t, "counter", sampled("aid", minDocuments-1, rising), "")
 	expect(t, "time", sampled("created_at", minDocuments-1, shuffled), "monotonic")
 	expect(t, "array", sampled("a", 1, func(int) bson.RawValue { return bson.RawValue{Type: bson.TypeArray} }), "invalid")
+}
+
+func TestAnAbsentFieldNeedsNoBigSample(t *testing.T) {
+	subject := sampled("a b", 1, func(int) bson.RawValue { return bson.RawValue{Type: bson.TypeNull} })
+	expect(t, "absent", subject, "absent_field")
+	subject.Declared.Accept = map[Rule]string{AbsentField: "the next release writes it"}
+	expect(t, "waived", subject, "")
 }
 
 func TestValuesMetInOneRunImplyMore(t *testing.T) {
@@ -110,7 +117,13 @@ func TestStorageOrderOfAShardedCollection(t *testing.T) {
 		key   string
 		first generator
 		want  string
-	}{{"present b", rising, ""}, {"other", rising, "monotonic"}, {"created_at", shuffled, "monotonic"}} {
+	}{
+		{"present b", rising, "monotonic"},
+		{"present b", number(func(i int) int { return i/500*500 + i*787%500 }), ""},     // Stored chunk by chunk.
+		{"present b", number(func(i int) int { return (i + 500) % rows }), "monotonic"}, // Its first chunk came back.
+		{"other", rising, "monotonic"},
+		{"created_at", shuffled, "monotonic"},
+	} {
 		subject := sampled(test.key, rows, test.first)
 		subject.Now.Sharding = &catalog.Sharding{Key: keyspace.RangedKey("present")}
 		expect(t, test.key, subject, test.want)

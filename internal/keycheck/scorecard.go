@@ -35,11 +35,7 @@ func (j *judge) measure(key keyspace.Key) *Measurements {
 	if t == nil {
 		return nil
 	}
-	measured := &Measurements{DistinctValues: t.distinct, TopValueShare: t.topShare}
-	if r, ok := j.clock.correlation(key[0].Name, j.profile(key[0].Name).column); ok {
-		measured.Correlation = &r
-	}
-	return measured
+	return &Measurements{DistinctValues: t.distinct, TopValueShare: t.topShare, Correlation: j.profile(key[0].Name).trend.correlation}
 }
 
 func (j *judge) score(key keyspace.Key, findings []Finding) Scorecard {

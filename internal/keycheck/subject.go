@@ -3,9 +3,11 @@
 package keycheck
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
 const (
@@ -22,6 +24,10 @@ type Subject struct {
 	Now            catalog.CollectionState
 	ChunkSizeBytes int64
 	Sample         Sample
+	// Observed is how the collection is queried, for when the declarations do not say.
+	Observed Workload
+	// Shards is how many to plan for. Zero means the cluster's.
+	Shards int
 }
 
 // Source is a kind of evidence. A later one overrules an earlier one.
@@ -47,9 +53,31 @@ func (s Subject) FieldsToSample() []string {
 	return fields
 }
 
-func (s Subject) shards() int {
-	if len(s.Now.Topology) == 0 {
-		return assumedShards
+// FieldsToExplore adds those that queries and indexes name, which the search for fields must not miss.
+func (s Subject) FieldsToExplore() []string {
+	fields := s.FieldsToSample()
+	for _, key := range s.knownKeys() {
+		for _, name := range key.Names() {
+			if !slices.Contains(fields, name) && len(fields) < MaxFields && keyspace.CheckFieldName(name) == nil {
+				fields = append(fields, name)
+			}
+		}
 	}
-	return len(s.Now.Topology)
+	return fields
+}
+
+// ZonePrefix is the leading fields that the collection's zone ranges need.
+func (s Subject) ZonePrefix() (prefix []string) {
+	for _, r := range s.Now.Ranges {
+		for i, name := range s.Now.TimeSeries.UserKey(r.Fields).Names() {
+			if i == len(prefix) && (!keyspace.IsExtreme(r.Min[i]) || !keyspace.IsExtreme(r.Max[i])) {
+				prefix = append(prefix, name)
+			}
+		}
+	}
+	return prefix
+}
+
+func (s Subject) shards() int {
+	return cmp.Or(s.Shards, len(s.Now.Topology), assumedShards)
 }

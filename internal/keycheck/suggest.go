@@ -2,6 +2,7 @@ package keycheck
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
@@ -14,6 +15,8 @@ type Suggestion struct {
 	// How is the change in a few words.
 	How string
 	Key keyspace.Key
+	// Forecast is given for a key that was picked from an explored sample.
+	Forecast *Forecast
 }
 
 // suggest picks the first candidate that the same evidence finds free of the
@@ -21,7 +24,7 @@ type Suggestion struct {
 func (j *judge) suggest(fault Finding, all []Finding) Suggestion {
 	isNewError := func(f Finding) bool { return f.Severity == Error && gradeOf(under(all, f.Rule)) != Poor }
 	var second []Suggestion
-	for _, candidate := range j.candidates(fault.Field) {
+	for _, candidate := range j.variations(fault.Field) {
 		if candidate.Key.Equal(j.Spec.Key) {
 			continue
 		}
@@ -37,15 +40,36 @@ func (j *judge) suggest(fault Finding, all []Finding) Suggestion {
 	if len(second) > 0 {
 		return second[0]
 	}
-	return Suggestion{"Use another field", keyspace.RangedKey(fieldPlaceholder)}
+	return Suggestion{How: "Use another field", Key: keyspace.RangedKey(fieldPlaceholder)}
 }
 
-// candidates starts with those that keep the most of the user's key.
-func (j *judge) candidates(faultyField string) []Suggestion {
+// Rejected reports whether the key has an error, for which Improve can find a better remedy.
+func (r Report) Rejected() bool { return r.Verdict == Poor || r.Verdict == Unusable }
+
+// Improve takes the remedies for the errors from the same subject with an explored
+// sample: the field that was probably meant, or else the best key that there is.
+func (r Report) Improve(explored Subject) {
+	j := newJudge(explored)
+	best := sync.OnceValue(func() *Candidate { return j.advise(explored.ZonePrefix()).Best })
+	for i, finding := range r.Findings {
+		meant, misspelt := j.respelled(finding)
+		switch {
+		case finding.Severity != Error:
+		case misspelt:
+			r.Findings[i].Better = Suggestion{How: "Correct the name", Key: meant}
+		// Another key would make other fields unique.
+		case !explored.Spec.Unique && best() != nil:
+			r.Findings[i].Better = Suggestion{How: "The best key found", Key: best().Key, Forecast: best().Forecast}
+		}
+	}
+}
+
+// variations starts with those that keep the most of the user's key.
+func (j *judge) variations(faultyField string) []Suggestion {
 	key, id := j.Spec.Key, keyspace.RangedKey(idField)
 	var candidates []Suggestion
 	add := func(how string, parts ...keyspace.Key) {
-		candidates = append(candidates, Suggestion{how, slices.Concat(parts...)})
+		candidates = append(candidates, Suggestion{How: how, Key: slices.Concat(parts...)})
 	}
 	if len(key) > 0 {
 		add("Hash it", hashed(key[0].Name), key[1:].Ranged())

@@ -2,11 +2,11 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -19,7 +19,9 @@ import (
 )
 
 const (
-	sampleSize = 10_000
+	defaultSize = 10_000
+	// runLength is about how many neighbouring documents are read at a time.
+	runLength = 125
 	// sampleLimit is a deadline, so that the driver has the server give up too.
 	sampleLimit = time.Minute
 )
@@ -30,67 +32,83 @@ var (
 	ErrSlowSample = fmt.Errorf("the sample took more than %s", sampleLimit)
 )
 
-// Draw reads some fields of about sampleSize documents, in runs from all over
-// the _id index. It does without $sample, since apply must see what plan saw: the
-// same documents give the same sample. Of a time series it reads the buckets,
-// which are what the server shards.
-func Draw(ctx context.Context, c *mongo.Client, now catalog.CollectionState, fields []string) (keycheck.Sample, error) {
-	s := sampler{client: c, namespace: now.Stored(), projection: sampleProjection(now.TimeSeries.BucketKey(keyspace.RangedKey(fields...)))}
-	rows, whole, err := s.draw(ctx)
+// Request says what to read.
+type Request struct {
+	// Fields must include _id.
+	Fields []string
+	// Explore adds the fields that the documents have in common.
+	Explore bool
+	// Size is about how many documents to read: 10,000 if it is zero.
+	Size int
+}
+
+// Draw reads runs of documents from all over the _id index. It does without
+// $sample, since apply must see what plan saw: the same collection gives the same
+// documents, whatever the fields. Of a time series it reads the buckets, which are
+// what the server shards.
+func Draw(ctx context.Context, c *mongo.Client, now catalog.CollectionState, request Request) (keycheck.Sample, error) {
+	if err := drawing.Acquire(ctx, 1); err != nil {
+		return keycheck.Sample{}, err
+	}
+	defer drawing.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
+	defer cancel()
+
+	s := sampler{client: c, namespace: now.Stored(), series: now.TimeSeries, collated: now.Contents.Collated, size: cmp.Or(request.Size, defaultSize)}
+	sample, err := s.draw(ctx, request)
 	switch {
 	case mongo.HasCode(err, mongo.CodeUnauthorized):
 		return keycheck.Sample{}, ErrMayNotRead
 	case mongo.IsTimeout(err):
 		return keycheck.Sample{}, ErrSlowSample
 	}
-	return keycheck.Sample{Fields: fields, Rows: rows, Whole: whole}, err
+	return sample, err
 }
 
-// bigSample lets one run at a time: side by side they would share the reads, and use up each other's time.
-var bigSample = semaphore.NewWeighted(1)
+// drawing lets few samples run at a time, as they share the reads and would use up each other's time limit.
+var drawing = semaphore.NewWeighted(2)
 
 type sampler struct {
-	client     *mongo.Client
-	namespace  keyspace.Namespace
-	projection bson.D
+	client    *mongo.Client
+	namespace keyspace.Namespace
+	series    *keyspace.TimeSeries
+	collated  bool
+	size      int
 }
 
-func (s sampler) draw(ctx context.Context) (rows []keycheck.Row, whole bool, err error) {
-	// With no filter, the count comes from the collection's metadata.
-	total, err := s.count(ctx)
-	if err != nil {
-		return nil, false, err
+func (s sampler) draw(ctx context.Context, request Request) (sample keycheck.Sample, err error) {
+	var strata []stratum
+	if err := mongo.Together(ctx, mongo.Into(&sample.Population, s.count), mongo.Into(&strata, s.strataByType)); err != nil {
+		return sample, err
 	}
-	if total > sampleSize {
-		if err := bigSample.Acquire(ctx, 1); err != nil {
-			return nil, false, err
-		}
-		defer bigSample.Release(1)
-	}
-	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
-	defer cancel()
-	if total <= sampleSize {
-		rows, err = s.run(ctx, bson.D{}, sampleSize+1)
-		if err != nil || len(rows) <= sampleSize {
-			return rows, true, err
-		}
-		total = float64(len(rows))
-	}
-	total = roughly(total)
-	strata, err := s.stratify(ctx, total)
-	if err != nil {
-		return nil, false, err
-	}
-	total = max(total, population(strata))
-	runs, err := mongo.InParallel(ctx, strata, func(ctx context.Context, part stratum) ([]keycheck.Row, error) {
-		return s.run(ctx, part.filter(), int(math.Ceil(sampleSize*part.documents/total)))
-	})
-	for number, run := range runs {
-		for i := range run {
-			run[i].Run = number
+	var runs []stratum
+	if sample.Population > s.size {
+		if runs, err = s.runs(ctx, strata, roughly(float64(sample.Population))); err != nil {
+			return sample, err
 		}
 	}
-	return slices.Concat(runs...), false, err
+	sample.Fields = request.Fields
+	if request.Explore {
+		if err := s.explore(ctx, runs, &sample); err != nil {
+			return sample, err
+		}
+	}
+	if len(runs) > 0 {
+		sample.Rows, err = s.readRuns(ctx, runs, sample.Fields)
+		return sample, err
+	}
+	// The count may be stale, so one more is asked for.
+	sample.Rows, err = s.readFirst(ctx, s.size+1, sample.Fields)
+	if sample.Whole = len(sample.Rows) <= s.size; sample.Whole {
+		sample.Population = len(sample.Rows)
+	}
+	return sample, err
+}
+
+// count comes from the collection's metadata.
+func (s sampler) count(ctx context.Context) (int, error) {
+	reply, err := mongo.Ask[struct{ N int }](ctx, s.client, s.namespace.Database, mongo.Doc("count", s.namespace.Collection))
+	return reply.N, err
 }
 
 // roughly keeps two digits, so that a few inserts or orphans leave the sample as it is.
@@ -99,50 +117,37 @@ func roughly(n float64) float64 {
 	return math.Ceil(n/unit) * unit
 }
 
-// run reads the first documents that match, in _id order.
-func (s sampler) run(ctx context.Context, filter bson.D, length int) ([]keycheck.Row, error) {
-	type document struct {
-		Values   []bson.RawValue `bson:"values"`
-		Sizes    []int           `bson:"sizes"`
-		RecordID bson.RawValue   `bson:"$recordId"`
+// runs are the starts of even strata, each as long as its stratum's part of the sample.
+// To know where they end lets each shard read its own part of them, and no more.
+func (s sampler) runs(ctx context.Context, strata []stratum, total float64) ([]stratum, error) {
+	strata, err := s.refine(ctx, strata, total, float64(s.size)/runLength)
+	if err != nil {
+		return nil, err
 	}
-	documents, err := mongo.AskAll[document](ctx, s.client, s.namespace.Database, s.find(filter, s.projection, 1, length, bson.E{Key: "showRecordId", Value: true}))
-	rows := make([]keycheck.Row, len(documents))
-	for i, d := range documents {
-		// A clustered collection's record id is its _id, and no number.
-		recordID, _ := d.RecordID.Int64OK()
-		rows[i] = keycheck.Row{Values: d.Values, Sizes: d.Sizes, RecordID: recordID}
+	population := 0.0
+	for _, part := range strata {
+		population += part.documents
 	}
-	return rows, err
+	var scans []scan
+	owed := 0.0
+	for _, part := range strata {
+		owed += float64(s.size) * part.documents / max(total, population)
+		if length := math.Round(owed); length > 0 {
+			scans, owed = append(scans, scan{part.filter(), 1, int(length)}), owed-length
+		}
+	}
+	extents, err := s.scan(ctx, scans)
+	runs := make([]stratum, len(extents))
+	for i, e := range extents {
+		runs[i] = stratum{first: e.First, last: e.Last, documents: e.N}
+	}
+	return withoutEmpty(runs), err
 }
 
-func (s sampler) find(filter, projection bson.D, direction, limit int, options ...bson.E) bson.D {
-	return append(bson.D{
-		{Key: "find", Value: s.namespace.Collection},
-		{Key: "filter", Value: filter},
-		{Key: "projection", Value: projection},
-		{Key: "sort", Value: mongo.Doc("_id", direction)},
-		{Key: "limit", Value: limit},
-		{Key: "batchSize", Value: mongo.OneBatch},
-	}, options...)
+// stored is the path of a field in what is read.
+func (s sampler) stored(field string) string {
+	return s.series.BucketKey(keyspace.RangedKey(field))[0].Name
 }
 
-func (s sampler) count(ctx context.Context, options ...bson.E) (float64, error) {
-	reply, err := mongo.Ask[struct{ N float64 }](ctx, s.client, s.namespace.Database, append(mongo.Doc("count", s.namespace.Collection), options...))
-	return reply.N, err
-}
-
-// sampleProjection has the server shorten arrays and big values, which bounds the reply.
-func sampleProjection(fields keyspace.Key) bson.D {
-	// What {v: ""} takes beside its text.
-	const wrapping = 13
-	var values, sizes []bson.D
-	for _, field := range fields {
-		value := "$" + field.Name
-		size := mongo.Doc("$subtract", bson.A{mongo.Doc("$bsonSize", mongo.Doc("v", value)), wrapping})
-		short := mongo.Doc("$cond", bson.A{mongo.Doc("$gt", bson.A{size, keycheck.MaxValueBytes}), mongo.Doc("$toHashedIndexKey", value), mongo.Doc("$ifNull", bson.A{value, nil})})
-		values = append(values, mongo.Doc("$cond", bson.A{mongo.Doc("$isArray", bson.A{value}), bson.A{}, short}))
-		sizes = append(sizes, size)
-	}
-	return bson.D{{Key: "_id", Value: 0}, {Key: "values", Value: values}, {Key: "sizes", Value: sizes}}
-}
+// op is an expression with several arguments.
+func op(name string, arguments ...any) bson.D { return mongo.Doc(name, bson.A(arguments)) }

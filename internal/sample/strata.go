@@ -3,6 +3,7 @@ package sample
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -11,13 +12,11 @@ import (
 )
 
 const (
-	// A stratum is cut until it holds at most one part in wantedStrata of the
-	// collection, or there are maxStrata, or maxCutRounds have passed.
-	wantedStrata = 48
-	maxStrata    = 160
-	maxCutRounds = 24
+	// A stratum is cut while it holds minPieces strata's worth, for at most maxCutRounds.
+	minPieces    = 3
+	maxCutRounds = 8
 	// countLimit bounds the index keys that one count reads.
-	countLimit = 1000
+	countLimit = 400
 )
 
 // idTypes are the types that a range of _id can have, in the server's order.
@@ -29,42 +28,79 @@ type stratum struct {
 	// documents is an estimate, unless counted.
 	documents float64
 	counted   bool
-	uncut     bool
 }
 
-func (s stratum) filter() bson.D {
-	return mongo.Doc("_id", bson.D{{Key: "$gte", Value: s.first}, {Key: "$lte", Value: s.last}})
+func (s stratum) filter() bson.D { return idsFrom(s.first, "$lte", s.last) }
+
+func idsFrom(low bson.RawValue, below string, high bson.RawValue) bson.D {
+	return mongo.Doc("_id", bson.D{{Key: "$gte", Value: low}, {Key: below, Value: high}})
 }
 
-func population(strata []stratum) (documents float64) {
-	for _, s := range strata {
-		documents += s.documents
+// strataByType has one stratum for each type of _id, as a range matches only its own type.
+func (s sampler) strataByType(ctx context.Context) ([]stratum, error) {
+	whole, err := s.measure(ctx, []bson.D{{}})
+	if err != nil || keyspace.Comparable(whole[0].first.Type, whole[0].last.Type) {
+		return withoutEmpty(whole), err
 	}
-	return documents
+	filters := make([]bson.D, len(idTypes))
+	for i, alias := range idTypes {
+		filters[i] = mongo.Doc("_id", mongo.Doc("$type", alias))
+	}
+	strata, err := s.measure(ctx, filters)
+	return withoutEmpty(strata), err
 }
 
-// stratify cuts the _id index into stretches with about as many documents
-// each. Ids come in clumps, so each cut is followed by a look at where they are.
-func (s sampler) stratify(ctx context.Context, total float64) ([]stratum, error) {
-	strata, err := s.strataByType(ctx, total)
-	for round := 0; err == nil && round < maxCutRounds; round++ {
+// refine cuts strata until each holds about one part in wanted of the total.
+// Ids come in clumps, so each round of cuts is followed by a look at where they are.
+func (s sampler) refine(ctx context.Context, strata []stratum, total, wanted float64) ([]stratum, error) {
+	for range maxCutRounds {
 		shareOut(strata, total)
-		tooBig := func(part stratum) bool { return !part.uncut && part.documents > total/wantedStrata }
-		cuts := len(strata) - len(slices.DeleteFunc(slices.Clone(strata), tooBig))
-		if cuts == 0 || len(strata)+cuts > maxStrata {
-			break
+		cuts := make([][]bson.D, len(strata))
+		for i, part := range strata {
+			cuts[i] = s.cut(part, min(part.documents/total, 1)*wanted)
 		}
-		var pieces [][]stratum
-		pieces, err = mongo.InParallel(ctx, strata, func(ctx context.Context, part stratum) ([]stratum, error) {
-			if !tooBig(part) {
-				return []stratum{part}, nil
+		pieces, err := s.measure(ctx, slices.Concat(cuts...))
+		if err != nil || len(pieces) == 0 {
+			return strata, err
+		}
+		var next []stratum
+		for i, part := range strata {
+			// Its documents may have been deleted meanwhile, or it was not cut.
+			if own := withoutEmpty(pieces[:len(cuts[i])]); len(own) == 0 {
+				next = append(next, part)
+			} else {
+				shareOut(own, part.documents)
+				next = append(next, own...)
 			}
-			return s.cut(ctx, part)
-		})
-		strata = slices.Concat(pieces...)
+			pieces = pieces[len(cuts[i]):]
+		}
+		strata = next
 	}
 	shareOut(strata, total)
-	return strata, err
+	return strata, nil
+}
+
+// cut gives the filters of about n pieces, or none if the stratum is to stay whole.
+func (s sampler) cut(whole stratum, n float64) (filters []bson.D) {
+	if n < minPieces {
+		return nil
+	}
+	from := whole.first
+	for _, point := range cutPoints(s.comparable(whole.first), s.comparable(whole.last), n) {
+		filters, from = append(filters, idsFrom(from, "$lt", point)), point
+	}
+	if len(filters) == 0 {
+		return nil
+	}
+	return append(filters, idsFrom(from, "$lte", whole.last))
+}
+
+// comparable drops the case of text under a collation, whose order pays little heed to it.
+func (s sampler) comparable(id bson.RawValue) bson.RawValue {
+	if text, ok := id.StringValueOK(); ok && s.collated {
+		return keyspace.Encode(strings.ToLower(text))
+	}
+	return id
 }
 
 // shareOut scales the estimates to the documents that were not counted.
@@ -84,79 +120,26 @@ func shareOut(strata []stratum, total float64) {
 	}
 }
 
-// strataByType has one stratum for each type of _id, as a range matches only its own type.
-func (s sampler) strataByType(ctx context.Context, total float64) ([]stratum, error) {
-	ends := func(ctx context.Context, filter bson.D) (first, last bson.RawValue, err error) {
-		if first, err = s.seek(ctx, filter, 1); err == nil && !first.IsZero() {
-			last, err = s.seek(ctx, filter, -1)
+// measure finds the ends of what each filter matches, and its size if that is
+// small or the ids tell it.
+func (s sampler) measure(ctx context.Context, filters []bson.D) ([]stratum, error) {
+	var scans []scan
+	for _, filter := range filters {
+		scans = append(scans, scan{filter, 1, countLimit}, scan{filter, -1, 1})
+	}
+	extents, err := s.scan(ctx, scans)
+	strata := make([]stratum, len(filters))
+	for i := range strata {
+		if up, down := extents[2*i], extents[2*i+1]; up.N > 0 && down.N > 0 {
+			strata[i] = stratum{first: up.First, last: down.First, documents: up.N, counted: up.N < countLimit}
 		}
-		return first, last, err
-	}
-	first, last, err := ends(ctx, bson.D{})
-	if err != nil || keyspace.Comparable(first.Type, last.Type) && !last.IsZero() {
-		return []stratum{{first: first, last: last, documents: total}}, err
-	}
-	strata, err := mongo.InParallel(ctx, idTypes, func(ctx context.Context, alias string) (stratum, error) {
-		first, last, err := ends(ctx, mongo.Doc("_id", mongo.Doc("$type", alias)))
-		if err != nil || last.IsZero() {
-			return stratum{}, err
+		if made, ok := idsMadeBetween(strata[i].first, strata[i].last); ok && !strata[i].counted {
+			strata[i].documents, strata[i].counted = made, true
 		}
-		return s.measure(ctx, stratum{first: first, last: last, documents: total})
-	})
-	return slices.DeleteFunc(strata, func(part stratum) bool { return part.last.IsZero() }), err
+	}
+	return strata, err
 }
 
-// cut gives the stratum's two sides, or the stratum itself if it has no point to cut at.
-func (s sampler) cut(ctx context.Context, whole stratum) ([]stratum, error) {
-	whole.uncut = true
-	point, below, ok := cutPoint(whole.first, whole.last)
-	if !ok {
-		return []stratum{whole}, nil
-	}
-	low := stratum{first: whole.first, documents: whole.documents * below}
-	high := stratum{last: whole.last, documents: whole.documents - low.documents}
-	var err error
-	if low.last, err = s.seek(ctx, mongo.Doc("_id", bson.D{{Key: "$gte", Value: whole.first}, {Key: "$lt", Value: point}}), -1); err != nil {
-		return nil, err
-	}
-	if high.first, err = s.seek(ctx, mongo.Doc("_id", bson.D{{Key: "$gte", Value: point}, {Key: "$lte", Value: whole.last}}), 1); err != nil {
-		return nil, err
-	}
-	// A collation may put the point outside, and documents may be deleted meanwhile.
-	if low.last.IsZero() || high.first.IsZero() {
-		return []stratum{whole}, nil
-	}
-	if low, err = s.measure(ctx, low); err != nil {
-		return nil, err
-	}
-	if high, err = s.measure(ctx, high); err != nil {
-		return nil, err
-	}
-	switch {
-	case low.counted && !high.counted:
-		high.documents = max(whole.documents-low.documents, countLimit)
-	case high.counted && !low.counted:
-		low.documents = max(whole.documents-high.documents, countLimit)
-	}
-	return []stratum{low, high}, nil
-}
-
-// measure replaces the estimate of a stratum that is small, or whose ids tell its size.
-func (s sampler) measure(ctx context.Context, part stratum) (stratum, error) {
-	n, err := s.count(ctx, bson.E{Key: "query", Value: part.filter()}, bson.E{Key: "limit", Value: countLimit})
-	if n < countLimit {
-		part.documents, part.counted = max(n, 1), true
-	} else if made, ok := idsMadeBetween(part.first, part.last); ok {
-		part.documents, part.counted = made, true
-	}
-	return part, err
-}
-
-// seek is the first or last _id that matches, or zero if none does.
-func (s sampler) seek(ctx context.Context, filter bson.D, direction int) (bson.RawValue, error) {
-	found, err := mongo.AskAll[bson.Raw](ctx, s.client, s.namespace.Database, s.find(filter, mongo.Doc("_id", 1), direction, 1))
-	if len(found) == 0 {
-		return bson.RawValue{}, err
-	}
-	return found[0].Lookup("_id"), err
+func withoutEmpty(strata []stratum) []stratum {
+	return slices.DeleteFunc(slices.Clone(strata), func(part stratum) bool { return part.documents == 0 })
 }

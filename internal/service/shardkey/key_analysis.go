@@ -47,7 +47,7 @@ func keyAnalysisAttributes() map[string]schema.Attribute {
 	attributes := keyAnalysisResultAttributes()
 	attributes["key"] = attrs.Key("The candidate key's fields, in order.")
 	attributes["fields"] = factsAttribute()
-	attributes["queries"] = queriesAttribute()
+	attributes["queries"] = queriesAttribute("")
 	attributes["namespace"] = schema.StringAttribute{
 		MarkdownDescription: "The collection whose schema and documents to use, as `database.collection`. If omitted, no connection is made.",
 		Optional:            true,
@@ -77,24 +77,20 @@ func (m *keyAnalysisModel) subject() keycheck.Subject {
 
 func (m *keyAnalysisModel) analyze(ctx context.Context, client *mongo.Client) error {
 	subject := m.subject()
-	var err error
-	if !m.Namespace.IsNull() {
-		err = observeSubject(ctx, client, &subject)
-	}
+	judged, err := observeAndJudge(ctx, client, &subject)
 	unread := errors.Is(err, sample.ErrMayNotRead)
 	if err != nil && !unread {
 		return err
 	}
-	judged := keycheck.Judge(subject)
 	m.keyAnalysisResults = resultsOf(judged, len(subject.Sample.Rows), unread)
-	if !m.AnalyzeQueries.ValueBool() {
+	if !m.AnalyzeQueries.ValueBool() || judged.Verdict == keycheck.Unusable {
 		return nil
 	}
 	if err := client.Require(ctx, mongo.QueryAnalyzer, "analyze_queries"); err != nil {
 		return err
 	}
 	// The server analyzes none of these.
-	if judged.Verdict == keycheck.Unusable || !subject.Now.Contents.HasDocuments() || subject.Now.TimeSeries != nil {
+	if !subject.Now.Contents.HasDocuments() || subject.Now.TimeSeries != nil {
 		return nil
 	}
 	reads, writes, ok, err := queryRouting(ctx, client, subject.Spec.Namespace, subject.Spec.Key)
@@ -104,17 +100,23 @@ func (m *keyAnalysisModel) analyze(ctx context.Context, client *mongo.Client) er
 	return err
 }
 
-func observeSubject(ctx context.Context, client *mongo.Client, subject *keycheck.Subject) (err error) {
+// observeAndJudge makes no connection for a subject that has no namespace.
+func observeAndJudge(ctx context.Context, client *mongo.Client, subject *keycheck.Subject) (keycheck.Report, error) {
+	// A malformed field name must not reach the server.
+	if subject.Spec.Namespace.Database == "" || subject.Spec.Key.Check() != nil {
+		return keycheck.Judge(*subject), nil
+	}
 	if client == nil {
-		return plan.Refuse("namespace", "The cluster is not known yet",
+		return keycheck.Report{}, plan.Refuse("namespace", "The cluster is not known yet",
 			"The provider's settings are unknown until apply, so %s cannot be read. Remove namespace to judge the key without data, "+
 				"or add depends_on for what makes the cluster, so that this is read at apply.", subject.Spec.Namespace)
 	}
-	subject.Now, err = client.Collection(ctx, subject.Spec.Namespace, mongo.Contents, mongo.Shards)
-	subject.Spec.TimeSeries = subject.Now.TimeSeries
-	// A malformed field name must not reach the server.
-	if wellFormed := subject.Spec.Key.Check() == nil; err == nil && wellFormed {
-		err = addSample(ctx, client, subject)
+	err := observeCollection(ctx, client, subject)
+	if err == nil {
+		err = observeWorkload(ctx, client, subject)
 	}
-	return err
+	if err != nil {
+		return keycheck.Report{}, err
+	}
+	return judge(ctx, client, subject)
 }

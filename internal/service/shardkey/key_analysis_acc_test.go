@@ -36,7 +36,8 @@ type analysisResult struct {
 		Documents     int
 		TopValueShare float64 `json:"top_value_share"`
 	}
-	Routing map[string]map[string]float64
+	Forecast map[string]any
+	Routing  map[string]map[string]float64
 }
 
 func (r analysisResult) summary() string {
@@ -65,11 +66,13 @@ func TestKeyAnalysisNeedsNoCluster(t *testing.T) {
 	w := acctest.Wrap(t, nil).Workspace()
 	w.Apply(analysis("time", "key = "+Key("created_at")) +
 		analysis("suggested", "key = data.mongoshard_key_analysis.time.suggested_keys[0]") +
+		analysis("blank", "key = "+Key("a"), `fields = { a = { type = "string" } }`) +
 		analysis("malformed", "key = "+Key("a:hashed", "b:hashed")) +
 		analysis("tenant", "key = "+Key("tenant_id", "_id"), `queries = [["tenant_id"], ["email"]]`, "fields = { tenant_id = { distinct_values = 5000 } }"))
 	results := analysisResults(t, w)
 	acctest.Equal(t, results["time"].summary(), "poor monotonic:error")
 	acctest.Equal(t, results["suggested"].summary(), "good")
+	acctest.Equal(t, results["blank"].summary(), "unknown")
 	acctest.Equal(t, results["malformed"].summary(), "invalid invalid:error")
 	acctest.Equal(t, results["tenant"].summary(), "caution scatter_gather:warning")
 	acctest.Equal(t, results["tenant"].Scorecard, map[string]string{
@@ -118,6 +121,16 @@ func TestKeyAnalysisFindsFaultsInData(t *testing.T) {
 	w.ReadFile("terraform.tfstate").Lacks(scrambled(1))
 }
 
+func TestKeyAnalysisUnderACollation(t *testing.T) {
+	c := Parallel(t)
+	c.Run("TESTDB", `{"create":"c","collation":{"locale":"en","strength":2}}`)
+	c.Insert(Coll, 600, func(i int) bson.D { return bson.D{{Key: "email", Value: scrambled(i)}} })
+	w := c.Workspace()
+	w.Apply(analysis("it", `namespace = "TESTDB.c"`, "key = "+Key("email"), `queries = [["email"]]`))
+	result := analysisResults(t, w)["it"]
+	acctest.Equal(t, []any{result.summary(), result.Scorecard["query_isolation"], result.Forecast["single_shard_query_share"]}, []any{"poor scatter_gather:error", "poor", 0.0})
+}
+
 func TestKeyAnalysisRoutesSampledQueries(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 1})
@@ -146,4 +159,5 @@ func TestKeyAnalysisRoutesSampledQueries(t *testing.T) {
 		t.Errorf("reads on a should be routed by a only: got %v under a and %v under b", a, b)
 	}
 	acctest.Equal(t, results["few"].Routing, nil)
+	acctest.Equal(t, advise(w, Coll).Summary, "Shard on { a: 1 }. Data and writes spread evenly, and a routes 100% of the server's sampled queries.")
 }

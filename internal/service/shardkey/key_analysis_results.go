@@ -14,6 +14,7 @@ type keyAnalysisResults struct {
 	SuggestedKeys [][]keyFieldModel  `tfsdk:"suggested_keys"`
 	Scorecard     *scorecardModel    `tfsdk:"scorecard"`
 	Sample        *measurementsModel `tfsdk:"sample"`
+	Forecast      *forecastModel     `tfsdk:"forecast"`
 	Routing       *routingModel      `tfsdk:"routing"`
 }
 
@@ -21,11 +22,6 @@ type keyFindingModel struct {
 	Rule     keycheck.Rule     `tfsdk:"rule"`
 	Severity keycheck.Severity `tfsdk:"severity"`
 	Message  string            `tfsdk:"message"`
-}
-
-type keyFieldModel struct {
-	Field  string     `tfsdk:"field"`
-	Hashed types.Bool `tfsdk:"hashed"`
 }
 
 type scorecardModel struct {
@@ -60,23 +56,16 @@ func resultsOf(judged keycheck.Report, sampled int, unread bool) keyAnalysisResu
 	scorecard := scorecardModel(judged.Scorecard)
 	results := keyAnalysisResults{
 		Verdict: types.StringValue(string(judged.Verdict)), Scorecard: &scorecard,
-		Findings: []keyFindingModel{}, SuggestedKeys: [][]keyFieldModel{},
+		Findings: []keyFindingModel{}, SuggestedKeys: attrs.Mapped(judged.SuggestedKeys(), keyFieldsOf), Forecast: forecastOf(judged.Forecast),
 	}
 	for _, f := range judged.Findings {
 		results.Findings = append(results.Findings, keyFindingModel{f.Rule, f.Severity, f.Message()})
 	}
 	if unread {
 		results.Findings = append(results.Findings, keyFindingModel{"not_checked", keycheck.Warning, unreadDetail})
-		if judged.Verdict == keycheck.Good {
+		if !judged.Rejected() {
 			results.Verdict = types.StringValue(string(keycheck.Caution))
 		}
-	}
-	for _, key := range judged.SuggestedKeys() {
-		suggested := make([]keyFieldModel, len(key))
-		for i, field := range key {
-			suggested[i] = keyFieldModel{field.Name, attrs.RefreshedFlag(types.BoolNull(), field.Hashed)}
-		}
-		results.SuggestedKeys = append(results.SuggestedKeys, suggested)
 	}
 	if m := judged.Measured; m != nil {
 		results.Sample = &measurementsModel{sampled, m.DistinctValues, m.TopValueShare, m.Correlation}
@@ -86,20 +75,15 @@ func resultsOf(judged keycheck.Report, sampled int, unread bool) keyAnalysisResu
 
 func keyAnalysisResultAttributes() map[string]schema.Attribute {
 	type attributes = map[string]schema.Attribute
-	fraction := func(description string) schema.Attribute {
-		return schema.Float64Attribute{MarkdownDescription: description, Computed: true}
-	}
-	object := func(description string, inside attributes) schema.Attribute {
-		return schema.SingleNestedAttribute{MarkdownDescription: description, Computed: true, Attributes: inside}
-	}
 	routes := attributes{
 		"sampled":        attrs.CountOutput("How many the server has sampled. If none, the shares are 0."),
-		"single_shard":   fraction("The share, from 0 to 1, that would go to one shard."),
-		"multi_shard":    fraction("The share that would go to several shards."),
-		"scatter_gather": fraction("The share that would go to every shard."),
+		"single_shard":   attrs.FractionOutput("The share, from 0 to 1, that would go to one shard."),
+		"multi_shard":    attrs.FractionOutput("The share that would go to several shards."),
+		"scatter_gather": attrs.FractionOutput("The share that would go to every shard."),
 	}
 	return attributes{
-		"verdict": attrs.TextOutput("`good`, `caution` (warnings only), `poor` or `invalid`."),
+		"verdict":  attrs.TextOutput(verdicts),
+		"forecast": forecastAttribute(),
 		"findings": attrs.ListOutput("What is wrong with the key.", attributes{
 			"rule":     attrs.TextOutput("`invalid`, " + codeList(keycheck.Waivable) + ", or `not_checked` if the provider's user may not read the collection."),
 			"severity": attrs.TextOutput("`error` or `warning`."),
@@ -108,25 +92,25 @@ func keyAnalysisResultAttributes() map[string]schema.Attribute {
 		"suggested_keys": schema.ListAttribute{
 			MarkdownDescription: "Better keys, each in the form that `key` takes.",
 			Computed:            true,
-			ElementType:         types.ListType{ElemType: attrs.Key("").NestedObject.Type()},
+			ElementType:         keyOutput("").GetType(),
 		},
-		"scorecard": object("Each side of the key as `good`, `caution`, `poor` or `unknown`.", attributes{
+		"scorecard": attrs.ObjectOutput("Each side of the key as `good`, `caution`, `poor` or `unknown`.", attributes{
 			"cardinality":        attrs.TextOutput("Whether chunks can keep splitting."),
 			"write_distribution": attrs.TextOutput("Whether inserts reach all shards."),
 			"query_isolation":    attrs.TextOutput("Whether the declared `queries` reach few shards."),
 			"reliability":        attrs.TextOutput("Whether the loss of one shard leaves most users untouched."),
 			"index_locality":     attrs.TextOutput("Whether inserts touch a small part of the key's index."),
 		}),
-		"sample": object("The key's figures in the sample. Null if there were too few documents to tell.", attributes{
+		"sample": attrs.ObjectOutput("The key's figures in the sample. Null if there were too few documents to tell.", attributes{
 			"documents":       attrs.CountOutput("How many documents were sampled."),
 			"distinct_values": attrs.CountOutput("How many values of the whole key they have."),
-			"top_value_share": fraction("The share of them, from 0 to 1, with the most common value."),
-			"correlation":     fraction("From -1 to 1, how the first field goes with the order of insertion. Null if the sample cannot say."),
+			"top_value_share": attrs.FractionOutput("The share of them, from 0 to 1, with the most common value."),
+			"correlation":     attrs.FractionOutput("From -1 to 1, how the first field goes with the order of insertion. Null if the sample cannot say."),
 		}),
-		"routing": object("Where the server's sampled queries would go under the key. Null without `analyze_queries`, "+
+		"routing": attrs.ObjectOutput("Where the server's sampled queries would go under the key. Null without `analyze_queries`, "+
 			"and where the server cannot say: an empty collection, a time series, or a key with under 100 values.", attributes{
-			"reads":  object("Reads.", routes),
-			"writes": object("Writes.", routes),
+			"reads":  attrs.ObjectOutput("Reads.", routes),
+			"writes": attrs.ObjectOutput("Writes.", routes),
 		}),
 	}
 }

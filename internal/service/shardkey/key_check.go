@@ -56,9 +56,14 @@ func (k *KeyCheck) Judge(ctx context.Context, client *mongo.Client, now catalog.
 	}
 	subject, namespace := k.subject, now.Namespace.String()
 	subject.Now = now
-	var err error
+	var (
+		report keycheck.Report
+		err    error
+	)
 	if k.sample {
-		err = addSample(ctx, client, &subject)
+		report, err = judge(ctx, client, &subject)
+	} else {
+		report = keycheck.Judge(subject)
 	}
 	unread := errors.Is(err, sample.ErrMayNotRead)
 	if errors.Is(err, sample.ErrSlowSample) {
@@ -68,7 +73,7 @@ func (k *KeyCheck) Judge(ctx context.Context, client *mongo.Client, now catalog.
 	} else if err != nil && !unread {
 		return nil, err
 	}
-	k.verdict = k.verdictOf(keycheck.Judge(subject).Findings)
+	k.verdict = k.verdictOf(report.Findings)
 	if unread {
 		k.verdict.warnings = append(k.verdict.warnings, plan.Warning{Summary: "The data of " + namespace + " was not checked", Detail: unreadDetail})
 	}
@@ -104,15 +109,4 @@ func (k *KeyCheck) verdictOf(findings []keycheck.Finding) *keyVerdict {
 		}
 	}
 	return &keyVerdict{warnings, errors.Join(refusals...)}
-}
-
-// addSample completes a subject whose collection has been observed.
-func addSample(ctx context.Context, client *mongo.Client, subject *keycheck.Subject) (err error) {
-	if !subject.Now.Contents.HasDocuments() {
-		return nil
-	}
-	if subject.ChunkSizeBytes, err = client.EffectiveChunkSize(ctx, subject.Now); err == nil {
-		subject.Sample, err = sample.Draw(ctx, client, subject.Now, subject.FieldsToSample())
-	}
-	return err
 }

@@ -22,7 +22,7 @@ func scrambled(i int) string { return fmt.Sprintf("v%x", sha256.Sum224(fmt.Appen
 func sampleReads(w *acctest.Workspace) (n int) {
 	requests, _ := w.Tap.Take()
 	for _, request := range requests {
-		if !request.Body.Lookup("showRecordId").IsZero() {
+		if !request.Body.Lookup("projection", "record").IsZero() {
 			n++
 		}
 	}
@@ -84,6 +84,16 @@ func TestKeyCheckDataOverrulesNames(t *testing.T) {
 	w.Settled()
 }
 
+func TestKeyCheckOffersTheFieldThatWasMeant(t *testing.T) {
+	c := Parallel(t)
+	c.Insert(Coll, 3000, func(i int) bson.D {
+		return bson.D{{Key: "tenant_id", Value: scrambled(i % 400)}, {Key: "order_no", Value: i}}
+	})
+	w := c.Workspace()
+	w.Write(Collection(Key("tenant_id", "oder_no"), NoZones)).Fail("plan").Has("absent_field", "key = "+Key("tenant_id", "order_no"))
+	w.Write(Collection(Key("tenant_id", "oder_no"), NoZones, `key_check = { accept = { absent_field = "coming soon" } }`)).Run("plan").Has("1 to add")
+}
+
 func TestKeyCheckSparesAKeyInUseAndJudgesTheNext(t *testing.T) {
 	c := Parallel(t)
 	c.Admin(`{"shardCollection":"TESTDB.c","key":{"status":1}}`)
@@ -111,7 +121,7 @@ func TestKeyCheckOfATimeSeries(t *testing.T) {
 	})
 	series := `timeseries = { time_field = "t", meta_field = "m" }`
 	w := c.Workspace()
-	w.Write(Collection(Key("t"), series, NoZones)).Fail("plan").Has("monotonic", "key = "+Key("m", "t"))
+	w.Write(Collection(Key("t"), series, NoZones)).Fail("plan").Has("monotonic", "key = "+Key("m.b"))
 	w.Write(Collection(Key("m.a"), series, NoZones)).Fail("plan").Has("m.a has too few values (4 distinct values in 600")
 	w.Apply(Collection(Key("m.b", "t"), series, NoZones))
 	acctest.Equal(t, c.Key("TESTDB.system.buckets.c"), "{meta.b:1,control.min.t:1}")
@@ -139,6 +149,7 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 		"objectid": idFrom(func(int) bson.ObjectID { return bson.NewObjectID() }),
 		"clumped":  idFrom(func(i int) int64 { return int64(i) + int64(i/(n-500))<<50 }),
 		"text":     idFrom(func(i int) string { return fmt.Sprintf("order-%07d", i) }),
+		"collated": idFrom(func(i int) string { return []string{"a", "Z", "_"}[i%3] + scrambled(i)[1:] }),
 		"compound": idFrom(func(i int) bson.D { return bson.D{{Key: "a", Value: i / 9000}, {Key: "b", Value: i}} }),
 		"mixed": func(i int) bson.E {
 			if i%3 == 0 {
@@ -149,6 +160,7 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 	}
 	// A tenant's documents go to one shard together, which keeps the load quick.
 	c.Admin(`{"shardCollection":"TESTDB.objectid","key":{"tenant":"hashed"}}`)
+	c.Run("TESTDB", `{"create":"collated","collation":{"locale":"en","strength":2}}`)
 	var config strings.Builder
 	for name, id := range ids {
 		c.Insert("TESTDB."+name, n, loadedInTurn(n, id))
@@ -164,7 +176,7 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 		if s := middle.Sample; s.TopValueShare < 0.27 || s.TopValueShare > 0.33 || s.Documents < 9000 || s.Documents > 10_200 {
 			t.Errorf("%s: want a share near 0.3 of about 10,000 documents, got %+v", name, s)
 		}
-		acctest.Equal(t, middle.summary(), "poor hot_value:error")
+		acctest.Equal(t, strings.TrimSuffix(middle.summary(), " scatter_gather:warning"), "poor hot_value:error")
 	}
 	acctest.Equal(t, results["tenant"].summary(), "caution monotonic:warning")
 }

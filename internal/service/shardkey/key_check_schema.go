@@ -25,7 +25,7 @@ func KeyCheckAttribute() schema.Attribute {
 		Optional:            true,
 		Attributes: map[string]schema.Attribute{
 			"fields":  factsAttribute(),
-			"queries": queriesAttribute(),
+			"queries": queriesAttribute(""),
 			"accept": schema.MapAttribute{
 				MarkdownDescription: "Rules to waive, each with the reason: " + codeList(keycheck.Waivable) + ".",
 				ElementType:         types.StringType,
@@ -62,9 +62,9 @@ func factsAttribute() schema.Attribute {
 	}
 }
 
-func queriesAttribute() schema.Attribute {
+func queriesAttribute(byDefault string) schema.Attribute {
 	return schema.ListAttribute{
-		MarkdownDescription: fmt.Sprintf("For each common query, the fields that it filters on. At most %d queries.", maxQueries),
+		MarkdownDescription: strings.TrimSpace(fmt.Sprintf("For each common query, the fields that it filters on. At most %d queries. %s", maxQueries, byDefault)),
 		ElementType:         types.ListType{ElemType: types.StringType},
 		Optional:            true,
 		Validators:          []validator.List{listvalidator.SizeAtMost(maxQueries)},
@@ -84,15 +84,20 @@ func declarationsOf(check attrs.Fields) keycheck.Declarations {
 			Mutable:        f.Flag("mutable"),
 		}
 	}
-	for _, element := range attrs.Get[types.List](check, "queries").Elements() {
-		query, _ := element.(types.List)
-		declared.Queries = append(declared.Queries, attrs.StringsOf(query.Elements()))
-	}
+	declared.Queries = queriesOf(attrs.Get[types.List](check, "queries"))
 	reasons := attrs.Fields(attrs.Get[types.Map](check, "accept").Elements())
 	for rule := range reasons {
 		declared.Accept[keycheck.Rule(rule)] = reasons.Text(rule)
 	}
 	return declared
+}
+
+func queriesOf(list types.List) (queries [][]string) {
+	for _, element := range list.Elements() {
+		query, _ := element.(types.List)
+		queries = append(queries, attrs.StringsOf(query.Elements()))
+	}
+	return queries
 }
 
 func plainStrings[S ~string](names []S) []string {

@@ -10,6 +10,7 @@ import (
 // Service lists what the package adds to the provider.
 var Service = lifecycle.Service{
 	DataSources: []func() datasource.DataSource{
+		newKeyAdvice,
 		newKeyAnalysis,
 	},
 }

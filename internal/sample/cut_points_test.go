@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"slices"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -10,7 +11,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
-func TestAnyTwoIDsHaveACutPoint(t *testing.T) {
+func TestAnyTwoIDsHaveAFewCutPoints(t *testing.T) {
 	for name, ids := range map[string]*rapid.Generator[bson.RawValue]{
 		"number": rapid.Map(rapid.Int64Range(-1<<52, 1<<52), keyspace.Int64),
 		"date":   rapid.Map(rapid.Int64Range(0, 1<<42), func(n int64) bson.RawValue { return keyspace.Encode(bson.DateTime(n)) }),
@@ -26,17 +27,17 @@ func TestAnyTwoIDsHaveACutPoint(t *testing.T) {
 			if order > 0 {
 				low, high = high, low
 			}
-			if point, below, ok := cutPoint(low, high); ok != (order != 0) || ok && (below <= 0 || below > 1) {
-				t.Fatalf("%s to %s: got %s at %f, %t", low, high, point, below, ok)
+			if points := cutPoints(low, high, 10); len(points) > 15 || (len(points) > 0) != (order != 0) {
+				t.Fatalf("%s to %s: got %s", low, high, points)
 			}
 		}))
 	}
 }
 
-func TestACutPointStaysAsIDsAreAdded(t *testing.T) {
-	for _, last := range []int64{1_000_000, 1_000_001, 1_040_000} {
-		if point, _, _ := cutPoint(keyspace.Int64(1), keyspace.Int64(last)); point.Double() != 1<<19 {
-			t.Errorf("1 to %d: cut at %s", last, point)
-		}
+func TestCutPointsStayAsIDsAreAdded(t *testing.T) {
+	before := cutPoints(keyspace.Int64(1), keyspace.Int64(1_000_000), 50)
+	after := cutPoints(keyspace.Int64(1), keyspace.Int64(1_040_000), 50)
+	if kept := len(before) - 1; kept < 35 || !slices.EqualFunc(before[:kept], after[:kept], bson.RawValue.Equal) {
+		t.Errorf("got %s, then %s", before, after)
 	}
 }

@@ -12,45 +12,50 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-// cutPoint is a value above low and not above high, and the share of the way at which it lies.
-func cutPoint(low, high bson.RawValue) (point bson.RawValue, below float64, ok bool) {
-	if !keyspace.Comparable(low.Type, high.Type) {
-		return point, 0, false
-	}
+// cutPoints divides the values from low to high into about n even pieces. The
+// points rise, lie above low and not above high, and may be none.
+func cutPoints(low, high bson.RawValue, n float64) (points []bson.RawValue) {
 	if low.Type == bson.TypeEmbeddedDocument {
-		return cutDocuments(low.Document(), high.Document())
+		return cutDocuments(low.Document(), high.Document(), n)
 	}
 	line, ok := lineBetween(low, high)
 	width := line.high - line.low
 	if !ok || !(width > 0) || math.IsInf(width, 0) {
-		return point, 0, false
+		return nil
 	}
-	// A round point, unlike the middle, stays put when inserts move an end.
-	step := math.Ldexp(1, math.Ilogb(width))
-	at := math.Floor(line.high/step) * step
-	if at == line.high && at-step/2 > line.low && step >= 2 {
-		at -= step / 2
+	// Multiples of a fixed step stay put when inserts move an end. An irrational
+	// step cannot keep time with a cycle in the data, such as a round of 1,024 devices.
+	step := math.Exp2(math.Round(math.Log2(width/n))) * math.Pi / 3
+	previous := low
+	for i := range int(width/step) + 2 {
+		point := line.valueAt(min((math.Floor(line.low/step)+float64(i+1))*step, line.high))
+		if keyspace.CompareValues(previous, point) < 0 && keyspace.CompareValues(point, high) <= 0 {
+			points, previous = append(points, point), point
+		}
 	}
-	point = line.valueAt(at)
-	return point, (at - line.low) / width, keyspace.CompareValues(low, point) < 0 && keyspace.CompareValues(point, high) <= 0
+	return points
 }
 
 // cutDocuments cuts in the first field that differs.
-func cutDocuments(low, high bson.Raw) (point bson.RawValue, below float64, ok bool) {
+func cutDocuments(low, high bson.Raw, n float64) []bson.RawValue {
 	lows, _ := low.Elements() // The driver has validated both.
 	highs, _ := high.Elements()
 	var shared bson.D
 	for i := 0; i < min(len(lows), len(highs)) && lows[i].Key() == highs[i].Key(); i++ {
-		if keyspace.CompareValues(lows[i].Value(), highs[i].Value()) == 0 {
-			shared = append(shared, bson.E{Key: lows[i].Key(), Value: lows[i].Value()})
-			continue
+		name, from, to := lows[i].Key(), lows[i].Value(), highs[i].Value()
+		if !keyspace.Comparable(from.Type, to.Type) {
+			break
 		}
-		if point, below, ok = cutPoint(lows[i].Value(), highs[i].Value()); ok {
-			point = keyspace.Encode(append(shared, bson.E{Key: lows[i].Key(), Value: point}))
+		if keyspace.CompareValues(from, to) != 0 {
+			points := cutPoints(from, to, n)
+			for j, point := range points {
+				points[j] = keyspace.Encode(append(shared, bson.E{Key: name, Value: point}))
+			}
+			return points
 		}
-		break
+		shared = append(shared, bson.E{Key: name, Value: from})
 	}
-	return point, below, ok
+	return nil
 }
 
 // line places the values between two ids on numbers.
@@ -94,7 +99,10 @@ func byteLine(low, high bson.RawValue) line {
 }
 
 // alphabets are tried in turn, as the smallest that fits puts the least empty space between ids.
-var alphabets = []string{"0123456789", "0123456789abcdef", "0123456789ABCDEF", "abcdefghijklmnopqrstuvwxyz", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
+var alphabets = []string{
+	"0123456789", "0123456789abcdef", "0123456789ABCDEF", "abcdefghijklmnopqrstuvwxyz",
+	"0123456789abcdefghijklmnopqrstuvwxyz", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+}
 
 // textLine reads the first few characters that differ as a number.
 func textLine(low, high []rune) line {
@@ -147,7 +155,7 @@ func toDigits[Digit byte | rune](number float64, base, length int) []Digit {
 // idsMadeBetween reads the counter of two ObjectIds that one process made in one second.
 func idsMadeBetween(first, last bson.RawValue) (float64, bool) {
 	const counterAt = 9
-	if first.Type != bson.TypeObjectID || !bytes.Equal(first.Value[:counterAt], last.Value[:counterAt]) {
+	if first.Type != bson.TypeObjectID || last.Type != bson.TypeObjectID || !bytes.Equal(first.Value[:counterAt], last.Value[:counterAt]) {
 		return 0, false
 	}
 	return fromDigits(last.Value[counterAt:], 256) - fromDigits(first.Value[counterAt:], 256) + 1, true
