@@ -1,0 +1,7 @@
+package plan
+
+// SetInitiated means that the replica set has a configuration and a primary.
+func SetInitiated(name string) Fact { return Fact("replica set " + name) }
+
+// MembersChange means that the replica set gains or loses members, or that their settings change.
+func MembersChange(name string) Fact { return Fact("members of " + name) }
