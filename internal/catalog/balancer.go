@@ -19,6 +19,8 @@ type BalancerState struct {
 	// HasAutoMerger is false before 7.0.
 	HasAutoMerger bool
 	InRound       bool
+	// MigrationsForbidden means that setAllowMigrations is off for the collection that was observed.
+	MigrationsForbidden bool
 	// Fault describes a stored setting that the server cannot read.
 	Fault string
 	// Unreadable names the fields of the settings document that have such a fault.
@@ -33,3 +35,6 @@ const (
 	WaitForDeleteField = "_waitForDelete"
 	BalanceJumboField  = "attemptToBalanceJumboChunks"
 )
+
+// MaxThrottleMembers is the largest write concern that the server can read.
+const MaxThrottleMembers = 50

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"time"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
@@ -26,4 +27,11 @@ func (c CollectionState) MisplacedChunks() []Chunk {
 		}
 	}
 	return slices.CompactFunc(chunks, func(a, b Chunk) bool { return a.Min.Compare(b.Min) == 0 })
+}
+
+// Departure is a range that has left a shard, which keeps a copy for a while and cannot take the range back until then.
+type Departure struct {
+	Chunk
+	// Cleanup is when the copy is due to be deleted, under the server's default delay.
+	Cleanup time.Time
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
@@ -48,6 +49,12 @@ type (
 	}
 	// Announcer tells its siblings about itself in every plan, also one with no changes.
 	Announcer interface{ Announce() error }
+	// Destructive does more at destroy than to undo a setting. Terraform drops a provider's warnings
+	// under -replace, so the effect is kept in state, and such a plan shows it as a change.
+	Destructive interface {
+		// DestroyEffect is empty if the destroy leaves the data as it is. It must not depend on the cluster.
+		DestroyEffect() string
+	}
 	// Restorer puts settings other than the defaults back when it is destroyed.
 	Restorer interface{ SettingsAfterDestroy() plan.Settings }
 	// Predecessor has something to pass on when it is destroyed after another
@@ -69,6 +76,7 @@ type (
 // Common holds the attributes that every resource has.
 type Common struct {
 	ID       types.String   `tfsdk:"id"`
+	Effect   types.String   `tfsdk:"destroy_effect"`
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
 	// Run is what the resources of one plan or apply share.
 	Run *Run `tfsdk:"-"`
@@ -85,4 +93,11 @@ func PlanFrom[S any](observe func(context.Context, *mongo.Client) (S, error), pl
 		}
 		return planner(now)
 	}
+}
+
+func destroyEffect(model any) types.String {
+	if destructive, ok := model.(Destructive); ok {
+		return attrs.TextOrNull(destructive.DestroyEffect())
+	}
+	return types.StringNull()
 }

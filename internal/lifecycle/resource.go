@@ -81,13 +81,17 @@ func (l *Resource[M, P]) declared() *strict.Schema {
 		attributes := maps.Clone(l.Attributes)
 		attributes["timeouts"] = limits
 		attributes["id"] = schema.StringAttribute{MarkdownDescription: "The import ID.", Computed: true}
+		attributes["destroy_effect"] = schema.StringAttribute{
+			MarkdownDescription: "What destroying or replacing the resource does to data, if anything. A plan with `-replace` shows it.",
+			Computed:            true,
+		}
 		l.schema = strict.New(attributes)
 	}
 	return l.schema
 }
 
 func (l *Resource[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{MarkdownDescription: l.Description, Attributes: strict.Publish[schema.Attribute](l.declared()), Version: int64(len(l.Upgraders))}
+	resp.Schema = schema.Schema{MarkdownDescription: l.Description, Attributes: l.declared().PublishForResource(), Version: int64(len(l.Upgraders))}
 }
 
 func (l *Resource[M, P]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
@@ -161,7 +165,7 @@ func (l *Resource[M, P]) decode(ctx context.Context, value strict.Value, diags *
 
 // save keeps the spelling of earlier, which is the plan or the state that m came from.
 func (l *Resource[M, P]) save(ctx context.Context, m P, earlier tftypes.Value, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) tftypes.Value {
-	m.Base().ID = types.StringValue(m.ImportID())
+	m.Base().ID, m.Base().Effect = types.StringValue(m.ImportID()), destroyEffect(m)
 	diags.Append(identity.SetAttribute(ctx, path.Root("id"), m.ImportID())...)
 	return l.declared().Encode(ctx, m, earlier, diags)
 }

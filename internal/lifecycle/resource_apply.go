@@ -47,7 +47,9 @@ func (l *Resource[M, P]) apply(ctx context.Context, wanted, prior P, limit timeL
 	l.run.applied().owned.set(l.subject(wanted), true)
 	planner, err := wanted.PlanApply(prior)
 	if err == nil {
-		_, err = l.converge(ctx, wanted, l.guarded(planner, wanted, prior), limit)
+		var outcome mongo.Outcome
+		outcome, err = l.converge(ctx, wanted, l.guarded(planner, wanted, prior), limit)
+		warn(diags, outcome.Last.Left)
 	}
 	if computer, ok := any(wanted).(Computer); ok && err == nil {
 		err = computer.Compute(ctx, l.run.Client)
@@ -72,12 +74,12 @@ func (l *Resource[M, P]) Delete(ctx context.Context, req resource.DeleteRequest,
 		return
 	}
 	l.run.applied().released.set(l.subject(prior), l.settingsOf(prior))
-	p, err := l.remove(ctx, prior)
+	outcome, err := l.remove(ctx, prior)
 	if Report(&resp.Diagnostics, "Cannot destroy "+l.subject(prior), err) {
 		return
 	}
-	warn(&resp.Diagnostics, p.Notices)
-	if p.Postponed {
+	warn(&resp.Diagnostics, outcome.First.Notices)
+	if outcome.First.Postponed {
 		l.run.applied().postponed.set(l.subject(prior), func(ctx context.Context) error {
 			_, err := l.remove(ctx, prior)
 			return err
@@ -86,10 +88,10 @@ func (l *Resource[M, P]) Delete(ctx context.Context, req resource.DeleteRequest,
 	l.retryPostponed(ctx, &resp.Diagnostics)
 }
 
-func (l *Resource[M, P]) remove(ctx context.Context, prior P) (plan.Plan, error) {
+func (l *Resource[M, P]) remove(ctx context.Context, prior P) (mongo.Outcome, error) {
 	planner, err := prior.PlanDestroy()
 	if err != nil {
-		return plan.Plan{}, err
+		return mongo.Outcome{}, err
 	}
 	planner = l.guarded(planner, nil, prior)
 	return l.converge(ctx, prior, func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
@@ -113,7 +115,7 @@ func (l *Resource[M, P]) retryPostponed(ctx context.Context, diags *diag.Diagnos
 	}
 }
 
-func (l *Resource[M, P]) converge(ctx context.Context, m P, planner mongo.Planner, limit timeLimit) (plan.Plan, error) {
+func (l *Resource[M, P]) converge(ctx context.Context, m P, planner mongo.Planner, limit timeLimit) (mongo.Outcome, error) {
 	timeout, _ := limit(ctx, l.Timeout) // Validation has refused one that does not parse.
-	return l.run.Client.Converge(tflog.SetField(ctx, "id", m.ImportID()), mongo.Job{Planner: planner, Lock: l.run.Lock(m.LockKey()), Timeout: timeout})
+	return l.run.Client.Converge(tflog.SetField(ctx, "id", m.ImportID()), mongo.Job{Planner: planner, Lock: l.run.Lock(m.LockKey()), ShardLock: l.run.shardLock, Timeout: timeout})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
@@ -17,6 +16,7 @@ import (
 // warnings reach the reviewer.
 func (l *Resource[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
+	req.Plan.Raw = l.declared().Configured(req.Plan.Raw, req.Config.Raw)
 	planned, state := l.declared().Read(l.withWriteOnly(req.Plan.Raw, req.Config), diags), l.declared().Read(req.State.Raw, diags)
 	if l.run == nil || diags.HasError() {
 		return
@@ -30,13 +30,10 @@ func (l *Resource[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if wanted == nil {
 		return
 	}
-	id := tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
-	if wanted.ImportID() != "" {
-		id = tftypes.NewValue(tftypes.String, wanted.ImportID())
-	}
-	resp.Plan.Raw = l.declared().With(req.Plan.Raw, strict.Value{"id": id})
-
-	if replaced, second := l.run.planned().firstPlans.get(privateText(ctx, req.Private, planKey)); second && state == nil {
+	replaced, second := l.run.planned().firstPlans.get(privateText(ctx, req.Private, planKey))
+	second = second && state == nil
+	resp.Plan.Raw = l.declared().With(req.Plan.Raw, derived(wanted, second || len(unknown) > 0))
+	if second {
 		// Terraform plans the new half of a replacement apart. Under -replace this is the first sign of one.
 		if prior := l.decode(ctx, replaced, diags); prior != nil {
 			l.previewDestroy(ctx, prior, diags)
@@ -88,7 +85,7 @@ func (l *Resource[M, P]) planDestroy(ctx context.Context, prior P, stored privat
 	if prior == nil || l.reachable(prior) && !l.onItsCluster(ctx, prior, stored, diags) {
 		return
 	}
-	l.run.forgetOnRepeat(l.subject(prior))
+	l.run.forgetApply(l.subject(prior))
 	if l.previewDestroy(ctx, prior, diags) {
 		l.run.planned().undone.set(l.subject(prior), true)
 		l.checkNotUndone(prior, diags)

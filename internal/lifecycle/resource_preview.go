@@ -80,11 +80,7 @@ func (l *Resource[M, P]) warnUnknown(diags *diag.Diagnostics, m P, unknown []str
 }
 
 func (l *Resource[M, P]) show(m P, p plan.Plan, guard plan.Guard, known bool, diags *diag.Diagnostics) {
-	const missingShown = 5
-	unexpected := slices.DeleteFunc(slices.Clone(p.Missing), func(missing *plan.Refusal) bool { return l.run.Brings(missing.Lacks) })
-	for _, missing := range unexpected[:min(len(unexpected), missingShown)] {
-		diags.AddWarning(missing.Summary, missing.Detail)
-	}
+	l.run.warnOfMissing(p, diags)
 	warn(diags, append(guard.ConsentWarnings(p), p.Warnings()...))
 	if l.run.ShowCommands && len(p.Stages) > 0 {
 		diags.AddWarning("Commands for "+l.subject(m), listCommands(p, func(step plan.Step) bool {

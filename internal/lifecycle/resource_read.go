@@ -14,11 +14,7 @@ func (l *Resource[M, P]) Read(ctx context.Context, req resource.ReadRequest, res
 	if state == nil {
 		return
 	}
-	if l.run.Reused {
-		// Only a plan reads, so any apply is over.
-		l.run.forgetOnRepeat(l.subject(state))
-		l.run.applying.Store(nil)
-	}
+	l.run.forgetApply(l.subject(state))
 	exists, err := l.refresh(ctx, state, resp)
 	if Report(&resp.Diagnostics, "Cannot read "+l.subject(state), err) {
 		return

@@ -50,10 +50,19 @@ func (l *Resource[M, P]) keepPrior(ctx context.Context, wanted P, req resource.M
 	if !l.run.planned().refreshed.has(l.subject(wanted)) && privateText(ctx, req.Private, clusterKey) != "" {
 		return
 	}
-	var planned map[string]tftypes.Value
-	_ = req.Plan.Raw.As(&planned) // It is an object, as it is no destroy.
-	nulls := maps.Clone(planned)
-	// Terraform accepts no other null than the configuration's, which may have a type.
-	maps.DeleteFunc(nulls, func(_ string, value tftypes.Value) bool { return !value.IsNull() })
-	resp.Plan.Raw = l.declared().With(req.State.Raw, nulls)
+	resp.Plan.Raw = req.State.Raw
+}
+
+// derived plans the attributes that follow from the configuration. An effect that is
+// unknown shows the old one beside it, which is how a replacement gets to show it.
+func derived(wanted interface{ ImportID() string }, unsure bool) strict.Value {
+	unknown := tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
+	values := strict.Value{"id": unknown, "destroy_effect": tftypes.NewValue(tftypes.String, destroyEffect(wanted).ValueStringPointer())}
+	if id := wanted.ImportID(); id != "" {
+		values["id"] = tftypes.NewValue(tftypes.String, id)
+	}
+	if _, destructive := wanted.(Destructive); destructive && unsure {
+		values["destroy_effect"] = unknown
+	}
+	return values
 }

@@ -55,6 +55,8 @@ func (r *Run) Lock(subject string) *semaphore.Weighted {
 	return lock
 }
 
+func (r *Run) shardLock(name string) *semaphore.Weighted { return r.Lock("migrations of " + name) }
+
 // Connected is the client, for work that cannot wait for apply.
 func (r *Run) Connected() (*mongo.Client, error) {
 	if r.Client == nil || r.Pending() != Nothing {

@@ -4,7 +4,6 @@ package lifecycle
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -17,7 +16,8 @@ import (
 type Service struct {
 	Resources   []func() Definition
 	DataSources []func() datasource.DataSource
-	Actions     []func() action.Action
+	// Operations are each an action and a resource.
+	Operations []*Operation
 }
 
 // Definition is a Resource of any model.

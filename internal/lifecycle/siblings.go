@@ -2,7 +2,10 @@ package lifecycle
 
 import (
 	"context"
+	"slices"
 	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
@@ -52,6 +55,13 @@ func (r *Run) forgetOnRepeat(subject string) {
 	}
 }
 
+// forgetApply is forgetOnRepeat for a refresh or the plan of a destroy, which show that any apply is over.
+func (r *Run) forgetApply(subject string) {
+	if r.forgetOnRepeat(subject); r.Reused {
+		r.applying.Store(nil)
+	}
+}
+
 // Shared is the value that the run's resources share under name. The first to ask provides it.
 func Shared[T any](r *Run, name string, initial T) T {
 	value, _ := r.planned().shared.keep(name, initial)
@@ -97,4 +107,13 @@ func (m *memo[K, V]) values() (values []V) {
 		values = append(values, entry.(V))
 	}
 	return values
+}
+
+// warnOfMissing tells of what a plan lacks and no sibling is known to bring.
+func (r *Run) warnOfMissing(p plan.Plan, diags *diag.Diagnostics) {
+	const shown = 5
+	unexpected := slices.DeleteFunc(slices.Clone(p.Missing), func(missing *plan.Refusal) bool { return r.Brings(missing.Lacks) })
+	for _, missing := range unexpected[:min(len(unexpected), shown)] {
+		diags.AddWarning(missing.Summary, missing.Detail)
+	}
 }

@@ -57,15 +57,15 @@ func (c *Client) Balancer(ctx context.Context) (catalog.BalancerState, error) {
 		return ok
 	})
 	readField(catalog.WaitForDeleteField, func(value bson.RawValue) (ok bool) {
-		state.WaitForDelete, ok = value.BooleanOK()
+		state.WaitForDelete, ok = flagOf(value)
 		return ok
 	})
 	readField(catalog.BalanceJumboField, func(value bson.RawValue) (ok bool) {
-		state.BalanceJumbo, ok = value.BooleanOK()
+		state.BalanceJumbo, ok = flagOf(value)
 		return ok
 	})
 
-	stopped, _ := settings.lookup("balancer", "stopped").BooleanOK()
+	stopped, _ := flagOf(settings.lookup("balancer", "stopped"))
 	mode, _ := settings.lookup("balancer", "mode").StringValueOK()
 	merging, isSet := settings.lookup("automerge", "enabled").BooleanOK()
 	state.Stopped, state.AutoMergeOff = stopped || mode == "off", isSet && !merging
@@ -73,7 +73,7 @@ func (c *Client) Balancer(ctx context.Context) (catalog.BalancerState, error) {
 }
 
 func throttleText(value bson.RawValue) (string, bool) {
-	if on, isFlag := value.BooleanOK(); isFlag {
+	if on, isFlag := flagOf(value); isFlag {
 		if on {
 			return "true", true
 		}
@@ -84,7 +84,7 @@ func throttleText(value bson.RawValue) (string, bool) {
 		return "", false
 	}
 	if members, ok := keyspace.WholeNumber(concern.Lookup("w")); ok {
-		return strconv.FormatInt(members, 10), true
+		return strconv.FormatInt(members, 10), members <= catalog.MaxThrottleMembers
 	}
 	return concern.Lookup("w").StringValueOK()
 }
@@ -95,8 +95,23 @@ func (c *Client) InBalancerRound(ctx context.Context) (bool, error) {
 	return status.InRound, err
 }
 
-// BalancerSettings is the part that reads the balancer.
-func BalancerSettings(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
-	state.Balancer, err = c.Balancer(ctx)
+// BalancerSettings is the part that reads the balancer, and whether the collection's chunks may move at all.
+func BalancerSettings(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+	var forbidden []struct{}
+	err := Together(ctx, Into(&state.Balancer, c.Balancer), func(ctx context.Context) (err error) {
+		if state.Sharding != nil {
+			forbidden, err = FindConfig[struct{}](ctx, c, "collections", bson.D{{Key: "uuid", Value: state.Sharding.UUID}, {Key: "permitMigrations", Value: false}})
+		}
+		return err
+	})
+	state.Balancer.MigrationsForbidden = len(forbidden) > 0
 	return err
+}
+
+// flagOf reads a switch as the server does, which also takes a number.
+func flagOf(value bson.RawValue) (on, ok bool) {
+	if value.IsNumber() {
+		return keyspace.CompareValues(value, keyspace.Int64(0)) != 0, true
+	}
+	return value.BooleanOK()
 }

@@ -28,30 +28,37 @@ type Job struct {
 	// Lock keeps out other work on the same subject. The wait for it does not count toward Timeout.
 	Lock    *semaphore.Weighted
 	Timeout time.Duration
+	// ShardLock gives the lock that a migration holds on each of its shards. It is optional.
+	ShardLock func(shard string) *semaphore.Weighted
+	// Progress takes what a long job reports. By default that is logged.
+	Progress func(string)
 }
 
+// Outcome is the plan that a job first acted on, and the one that had nothing left to do.
+type Outcome struct{ First, Last plan.Plan }
+
 // Converge plans, runs the steps and plans again until nothing is left, which is also
-// how results are read back and failed steps are retried. It returns the first plan that it acted on.
-func (c *Client) Converge(ctx context.Context, job Job) (plan.Plan, error) {
+// how results are read back and failed steps are retried.
+func (c *Client) Converge(ctx context.Context, job Job) (Outcome, error) {
 	var last error
-	try := func() (plan.Plan, error) {
+	try := func() (Outcome, error) {
 		// The lock is released between tries, as the missing sibling may need it.
 		if err := job.Lock.Acquire(ctx, 1); err != nil {
-			return plan.Plan{}, backoff.Permanent(err)
+			return Outcome{}, backoff.Permanent(err)
 		}
 		defer job.Lock.Release(1)
 		ctx, cancel := CancelAfter(ctx, job.Timeout)
 		defer cancel()
-		first, err := c.settle(ctx, job.Planner)
+		outcome, err := c.settle(ctx, job)
 		if err != nil && ctx.Err() != nil {
 			last = stoppedEarly(ctx, err)
-			return first, backoff.Permanent(last)
+			return outcome, backoff.Permanent(last)
 		}
-		return first, err
+		return outcome, err
 	}
-	first, err := backoff.Retry(ctx, try, backoff.WithBackOff(NewBackOff()), backoff.WithMaxTries(missingTries), backoff.WithMaxElapsedTime(0))
+	outcome, err := backoff.Retry(ctx, try, backoff.WithBackOff(NewBackOff()), backoff.WithMaxTries(missingTries), backoff.WithMaxElapsedTime(0))
 	// After Ctrl-C, Retry reports only the cancellation.
-	return first, cmp.Or(last, err)
+	return outcome, cmp.Or(last, err)
 }
 
 // stoppedEarly does not wrap err, whose own marks for retrying would hide this text.
@@ -60,30 +67,34 @@ func stoppedEarly(ctx context.Context, err error) error {
 }
 
 // settle fails for good, unless all that stops it is something missing.
-func (c *Client) settle(ctx context.Context, planner Planner) (plan.Plan, error) {
-	first, err := planner(ctx, c)
-	attempt := attempt{pauses: NewBackOff(), started: time.Now()}
-	for p := first; err == nil; {
+func (c *Client) settle(ctx context.Context, job Job) (outcome Outcome, err error) {
+	outcome.First, err = job.Planner(ctx, c)
+	attempt := attempt{job: job, pauses: NewBackOff(), started: time.Now()}
+	for p := outcome.First; err == nil; {
 		if len(p.Missing) > 0 {
-			return first, p.Missing[0]
+			return outcome, p.Missing[0]
 		}
+		attempt.report(ctx, p.Progress)
 		if len(p.Stages) == 0 && p.Waiting == "" {
-			return first, nil
+			outcome.Last = p
+			return outcome, nil
 		}
 		if err = attempt.advance(ctx, c, p); err == nil {
-			p, err = planner(ctx, c)
+			p, err = job.Planner(ctx, c)
 		}
 	}
-	return first, backoff.Permanent(err)
+	return outcome, backoff.Permanent(err)
 }
 
 // attempt remembers what earlier rounds of one convergence ran into.
 type attempt struct {
+	job            Job
 	pauses         *backoff.ExponentialBackOff
 	started        time.Time
 	rounds         int
 	refused        *stepError
 	transientSince time.Time
+	reported       string
 	waitingFor     string
 }
 
@@ -95,7 +106,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, p plan.Plan) error {
 	if a.rounds > maxRounds && len(p.Stages) > 0 {
 		return fmt.Errorf("the server accepts this command, but its effect does not read back; look for another tool that undoes it: %s", p.Steps()[0])
 	}
-	err := c.run(ctx, p.Ready())
+	err := c.run(ctx, a.job, p.Ready())
 	failed, _ := errors.AsType[*stepError](err)
 	if !IsTransient(err) {
 		a.transientSince = time.Time{}
@@ -105,6 +116,9 @@ func (a *attempt) advance(ctx context.Context, c *Client, p plan.Plan) error {
 		return errors.Join(err, context.Cause(ctx))
 	case err == nil && p.Waiting != "":
 		return a.wait(ctx, p.Waiting)
+	case errors.Is(err, errLookAgain) || err == nil && p.Progress != "":
+		a.pauses.Reset()
+		return nil
 	case err == nil:
 		a.rounds++
 		a.pauses.Reset()
@@ -130,10 +144,21 @@ func (a *attempt) advance(ctx context.Context, c *Client, p plan.Plan) error {
 func (a *attempt) wait(ctx context.Context, what string) error {
 	if what != a.waitingFor {
 		a.waitingFor = what
-		tflog.Info(ctx, "waiting for "+what)
+		a.report(ctx, "waiting for "+what)
 	}
 	if err := Sleep(ctx, PollPause(a.pauses, a.started)); err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}
 	return nil
+}
+
+func (a *attempt) report(ctx context.Context, message string) {
+	if message == "" || message == a.reported {
+		return
+	}
+	if a.reported = message; a.job.Progress != nil {
+		a.job.Progress(message)
+	} else {
+		tflog.Info(ctx, message)
+	}
 }

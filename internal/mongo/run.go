@@ -1,9 +1,12 @@
 package mongo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
 	"slices"
 	"time"
 
@@ -17,26 +20,38 @@ const (
 	// concurrency lets commands share the config server's journal flushes. More gains little.
 	concurrency      = 6
 	progressInterval = 5 * time.Second
+	// lookInterval is how long an interruptible stage goes on starting steps.
+	lookInterval = 3 * time.Second
 )
+
+// errLookAgain ends a round early because its plan may be out of date.
+var errLookAgain = errors.New("the cluster must be read again")
 
 type stepError struct {
 	step plan.Step
 	err  error
 }
 
+var quotedDocuments = regexp.MustCompile(`(?s)\{.*\}`)
+
 func (e *stepError) Error() string {
-	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, withoutValues(e.err), e.step)
+	text := withoutValues(e.err)
+	// The server's message may repeat what the command had.
+	if len(e.step.Secrets) > 0 {
+		text = quotedDocuments.ReplaceAllString(text, "(left out)")
+	}
+	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, text, e.step)
 }
 
 func (e *stepError) Unwrap() error { return e.err }
 
 func (e *stepError) isFor(step plan.Step) bool {
-	return step.Reason == e.step.Reason && step.String() == e.step.String()
+	return step.Reason == e.step.Reason && reflect.DeepEqual(step.Command, e.step.Command)
 }
 
-func (c *Client) run(ctx context.Context, stages []plan.Stage) error {
+func (c *Client) run(ctx context.Context, job Job, stages []plan.Stage) error {
 	for _, stage := range stages {
-		if err := c.runStage(ctx, stage.Steps); err != nil {
+		if err := c.runStage(ctx, job, stage); err != nil {
 			return err
 		}
 	}
@@ -45,7 +60,10 @@ func (c *Client) run(ctx context.Context, stages []plan.Stage) error {
 
 // runStage starts each step as soon as its lanes are free. After a failure it
 // starts no more, and lets the running ones end.
-func (c *Client) runStage(ctx context.Context, steps []plan.Step) error {
+func (c *Client) runStage(ctx context.Context, job Job, stage plan.Stage) error {
+	steps, started := stage.Steps, time.Now()
+	// Lanes already bound migrations, to one for each pair of shards.
+	hasRoom := func(step plan.Step, running int) bool { return running < concurrency || step.Kind == plan.Migration }
 	type outcome struct {
 		step plan.Step
 		err  error
@@ -67,21 +85,27 @@ func (c *Client) runStage(ctx context.Context, steps []plan.Step) error {
 		}
 	}
 	for running > 0 || failure == nil && len(queue) > 0 {
-		if next := slices.IndexFunc(queue, isFree); next >= 0 && failure == nil && running < concurrency {
+		if next := slices.IndexFunc(queue, isFree); next >= 0 && failure == nil && hasRoom(queue[next], running) {
 			step := queue[next]
 			queue = slices.Delete(queue, next, next+1)
 			occupy(step, true)
 			running++
 			go func() {
-				outcomes <- outcome{step, c.explainDenial(c.send(ctx, step), step.Target, step.Database, step.Command)}
+				outcomes <- outcome{step, c.sendInTurn(ctx, job, step)}
 			}()
 			continue
 		}
 		done := <-outcomes
 		occupy(done.step, false)
 		running--
-		if done.err != nil && failure == nil {
+		switch obstacle := obstacleIn(done.err); {
+		case obstacle != 0 && done.step.OnObstacle != nil:
+			done.step.OnObstacle(obstacle)
+			failure = cmp.Or(failure, errLookAgain)
+		case done.err != nil && (failure == nil || errors.Is(failure, errLookAgain)):
 			failure = &stepError{done.step, done.err}
+		case stage.Interruptible && time.Since(started) > lookInterval:
+			failure = cmp.Or(failure, errLookAgain)
 		}
 		if finished := len(steps) - len(queue) - running; finished == len(steps) || time.Since(reported) > progressInterval {
 			reported = time.Now()
@@ -89,6 +113,15 @@ func (c *Client) runStage(ctx context.Context, steps []plan.Step) error {
 		}
 	}
 	return failure
+}
+
+func (c *Client) sendInTurn(ctx context.Context, job Job, step plan.Step) error {
+	release, err := job.holdShards(ctx, step)
+	defer release()
+	if err != nil {
+		return err
+	}
+	return c.explainDenial(c.send(ctx, step), step.Target, step.Database, step.Command)
 }
 
 func (c *Client) send(ctx context.Context, step plan.Step) error {
@@ -106,7 +139,7 @@ func (c *Client) send(ctx context.Context, step plan.Step) error {
 		return awaitRound(ctx, database, step)
 	case plan.Resharding:
 		return c.reshard(ctx, database, step)
-	case plan.Plain:
+	case plan.Plain, plan.Migration:
 	}
 	err = database.RunCommand(ctx, step.Command).Err()
 	if err != nil && ctx.Err() != nil && step.Abort != nil {

@@ -19,6 +19,10 @@ type Plan struct {
 	Changes []Fact
 	// Rewrites means that the collection is made anew, which loses what its other resources set.
 	Rewrites bool
+	// Left is what apply gives up on without failing. The last plan's is shown when apply ends.
+	Left []Warning
+	// Progress says how far a long job has got. A plan that has it may take any number of rounds.
+	Progress string
 	// Waiting describes work that the server has yet to finish.
 	Waiting string
 	// Postponed marks a removal that may become possible later in the run.
@@ -31,6 +35,8 @@ type Stage struct {
 	// ReadBackFirst holds the stage back until a new look at the cluster
 	// leaves nothing to do before it.
 	ReadBackFirst bool
+	// Interruptible means that a new look is due after a few seconds, even with steps left.
+	Interruptible bool
 }
 
 // Warning is a cost or risk that the reviewer should see. Terraform folds
@@ -105,6 +111,8 @@ func (p *Plan) Warnings() []Warning {
 func (p *Plan) Append(next Plan) {
 	p.Stages = append(p.Stages, next.Stages...)
 	p.Notices = append(p.Notices, next.Notices...)
+	p.Left = append(p.Left, next.Left...)
 	p.Needs(next.Missing...)
+	p.Progress = cmp.Or(p.Progress, next.Progress)
 	p.Waiting = cmp.Or(p.Waiting, next.Waiting)
 }

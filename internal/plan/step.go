@@ -25,6 +25,8 @@ type Step struct {
 	Hazards []Hazard
 	// UnsureIf are the facts that would make the step another, so that a plan cannot foretell it.
 	UnsureIf []Fact
+	// OnObstacle, if set, is told of a refusal that the next plan can work around.
+	OnObstacle func(Obstacle)
 	// Abort stops what the server would go on with, if the apply is interrupted during the step.
 	Abort *Step
 	// Lanes are what the step keeps busy, mostly shards. Steps that share one take turns.
@@ -54,6 +56,18 @@ const (
 	AwaitRound
 	// Resharding rewrites a collection, and has progress to report meanwhile.
 	Resharding
+	// Migration moves a range between the two shards in its Lanes.
+	Migration
+)
+
+// Obstacle is a reason for which the server refuses to move or split a range.
+type Obstacle int
+
+const (
+	// CleanupPending means that the recipient has yet to delete its earlier copy of the range.
+	CleanupPending Obstacle = iota + 1
+	// Indivisible means that too many documents share one key value.
+	Indivisible
 )
 
 // Name is the command's name.

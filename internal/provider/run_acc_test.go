@@ -20,7 +20,7 @@ func TestURIUnknownUntilApply(t *testing.T) {
 	w := c.Workspace()
 	config := fmt.Sprintf("resource \"terraform_data\" \"cluster\" {\ninput = %q\n}\n", w.URI) +
 		providerBlock("uri = terraform_data.cluster.output") + Collection(Key("a"))
-	w.Write(config).Run("plan")
+	w.Write(config).Run("plan").Has("Checks against the cluster wait for apply")
 	w.Fail("apply", "-auto-approve").Has("capped")
 
 	c.Run("TESTDB", `{"drop":"c"}`)

@@ -41,6 +41,9 @@ func (p *mongoshard) Resources(context.Context) (resources []func() resource.Res
 		for _, define := range service.Resources {
 			resources = append(resources, func() resource.Resource { return define() })
 		}
+		for _, operation := range service.Operations {
+			resources = append(resources, operation.Resource)
+		}
 	}
 	return resources
 }
@@ -63,7 +66,9 @@ func (p *mongoshard) DataSources(context.Context) (sources []func() datasource.D
 
 func (p *mongoshard) Actions(context.Context) (actions []func() action.Action) {
 	for _, service := range services {
-		actions = append(actions, service.Actions...)
+		for _, operation := range service.Operations {
+			actions = append(actions, operation.Action)
+		}
 	}
 	return actions
 }

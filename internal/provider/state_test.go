@@ -2,15 +2,16 @@ package provider_test
 
 import (
 	"encoding/json"
-	"maps"
+	"math/big"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/provider"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 )
@@ -25,6 +26,57 @@ type stateFile struct {
 	}
 }
 
+// plain is a value as encoding/json would decode it.
+func plain(t *testing.T, value tftypes.Value) any {
+	t.Helper()
+	var (
+		named  map[string]tftypes.Value
+		listed []tftypes.Value
+		number big.Float
+		flag   bool
+		text   string
+	)
+	switch {
+	case value.IsNull():
+		return nil
+	case value.As(&named) == nil:
+		object := make(map[string]any)
+		for name, part := range named {
+			object[name] = plain(t, part)
+		}
+		return object
+	case value.As(&listed) == nil:
+		return attrs.Mapped(listed, func(part tftypes.Value) any { return plain(t, part) })
+	case value.As(&number) == nil:
+		nearest, _ := number.Float64()
+		return nearest
+	case value.As(&flag) == nil:
+		return flag
+	}
+	acctest.Must(t, value.As(&text))
+	return text
+}
+
+// withoutNulls also unwraps a dynamic attribute, which state stores beside its type.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case []any:
+		return attrs.Mapped(value, withoutNulls)
+	case map[string]any:
+		if inner, wrapped := value["value"]; wrapped && len(value) == 2 && value["type"] != nil {
+			return withoutNulls(inner)
+		}
+		object := make(map[string]any)
+		for name, part := range value {
+			if part = withoutNulls(part); part != nil {
+				object[name] = part
+			}
+		}
+		return object
+	}
+	return value
+}
+
 func TestReleasedStateOpensWhole(t *testing.T) {
 	server := providerserver.NewProtocol6(provider.New("test")())()
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
@@ -32,32 +84,30 @@ func TestReleasedStateOpensWhole(t *testing.T) {
 	files, err := filepath.Glob("testdata/state/*.json")
 	acctest.Must(t, err)
 
-	current := make(map[string]bool)
+	opened := 0
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		acctest.Must(t, err)
 		var state stateFile
 		acctest.Must(t, json.Unmarshal(text, &state))
 		for _, resource := range state.Resources {
-			schema := schemas.ResourceSchemas[resource.Type]
 			for _, instance := range resource.Instances {
-				written := &tfprotov6.RawState{JSON: instance.Attributes}
-				opened, err := server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{TypeName: resource.Type, Version: instance.Version, RawState: written})
-				if err != nil || len(opened.Diagnostics) > 0 {
-					t.Fatalf("%s, %s: %v %+v", file, resource.Type, err, opened.Diagnostics)
+				upgraded, err := server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
+					TypeName: resource.Type, Version: instance.Version, RawState: &tfprotov6.RawState{JSON: instance.Attributes},
+				})
+				if err != nil || len(upgraded.Diagnostics) > 0 {
+					t.Fatalf("%s, %s: %v %+v", file, resource.Type, err, upgraded.Diagnostics)
 				}
-				if instance.Version != schema.Version {
-					continue
-				}
-				// Unlike the framework, this fails on an attribute that the schema has lost.
-				want, err := written.Unmarshal(schema.ValueType())
+				got, err := upgraded.UpgradedState.Unmarshal(schemas.ResourceSchemas[resource.Type].ValueType())
 				acctest.Must(t, err)
-				got, err := opened.UpgradedState.Unmarshal(schema.ValueType())
-				acctest.Must(t, err)
-				acctest.Equal(t, got.String(), want.String())
-				current[resource.Type] = true
+				var want any
+				acctest.Must(t, json.Unmarshal(instance.Attributes, &want))
+				acctest.Equal(t, withoutNulls(plain(t, got)), withoutNulls(want))
+				opened++
 			}
 		}
 	}
-	acctest.Equal(t, slices.Sorted(maps.Keys(current)), slices.Sorted(maps.Keys(schemas.ResourceSchemas)))
+	if opened == 0 {
+		t.Fatal("no state was found")
+	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/dynamicdefault"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -57,6 +59,19 @@ func Publish[A any](s *Schema) map[string]A {
 			}
 		}
 		published[name] = any(attribute).(A)
+	}
+	return published
+}
+
+// PublishForResource is Publish with the optional objects computed too. A null may have a type, and
+// only for a computed attribute does Terraform let a plan keep the state's null in place of the configuration's.
+func (s *Schema) PublishForResource() map[string]schema.Attribute {
+	published := Publish[schema.Attribute](s)
+	for name, attribute := range published {
+		if dynamic, ok := attribute.(schema.DynamicAttribute); ok && dynamic.Optional {
+			dynamic.Computed, dynamic.Default = true, dynamicdefault.StaticValue(types.DynamicNull())
+			published[name] = dynamic
+		}
 	}
 	return published
 }

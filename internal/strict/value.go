@@ -85,6 +85,17 @@ func (s *Schema) With(published tftypes.Value, replaced map[string]tftypes.Value
 	return tftypes.NewValue(s.publishedType, parts)
 }
 
+// Configured is a plan with each object exactly as the configuration has it.
+func (s *Schema) Configured(planned, config tftypes.Value) tftypes.Value {
+	if planned.IsNull() {
+		return planned
+	}
+	written, _ := namedParts(config)
+	objects := maps.Clone(written)
+	maps.DeleteFunc(objects, func(name string, _ tftypes.Value) bool { return !s.dynamic[name] })
+	return s.With(planned, objects)
+}
+
 // FromNested opens state that was written while the attributes were published as nested ones.
 func (s *Schema) FromNested(stateJSON []byte) (tftypes.Value, error) {
 	typed, err := tfprotov6.RawState{JSON: stateJSON}.Unmarshal(s.typedType)

@@ -3,38 +3,58 @@ package placement
 import (
 	"cmp"
 	"context"
-	"time"
+	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/action"
-	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-func newAwaitBalance() action.Action {
-	return &lifecycle.Action{
-		Name:    "await_balance",
-		Prepare: prepareAwaitBalance,
-		Description: "Waits until every chunk of a collection is in its zone, and reports the chunks and bytes that are left. " +
-			"It fails at once if the balancer is stopped or the collection paused, and waits through a closed window.",
-		Attributes: map[string]schema.Attribute{
-			"namespace": schema.StringAttribute{MarkdownDescription: "The collection, as `database.collection`.", Required: true},
-			"timeout":   schema.StringAttribute{MarkdownDescription: "Time limit, such as `90m`. Defaults to `" + wording.ShortDuration(lifecycle.SlowTimeout) + "`.", Optional: true},
-		},
-	}
+var awaitBalance = &lifecycle.Operation{
+	Name: "await_balance",
+	Description: "Waits until the balancer has put every chunk of a collection in its zone and evened out its data, and reports what is left. " +
+		"It fails at once if the balancer is stopped or the collection paused, and waits through a closed window.",
+	Attributes: map[string]schema.Attribute{
+		"namespace": schema.StringAttribute{MarkdownDescription: "The collection, as `database.collection`.", Required: true},
+		"timeout":   lifecycle.TimeoutAttribute(),
+	},
+	Prepare: func(config attrs.Fields) (lifecycle.Work, error) {
+		namespace, badName := keyspace.ParseNamespace(config.Text("namespace"))
+		limit, badLimit := lifecycle.TimeoutOf(config)
+		return lifecycle.Work{Run: func(ctx context.Context, run *lifecycle.Run, progress func(string)) error {
+			_, err := run.Converge(ctx, mongo.Job{Planner: balancePlanner(namespace), Lock: semaphore.NewWeighted(1), Timeout: limit, Progress: progress})
+			return err
+		}}, cmp.Or(plan.Invalid("namespace", badName), badLimit)
+	},
 }
 
-func prepareAwaitBalance(config attrs.Fields) (lifecycle.Invocation, error) {
-	namespace, badName := keyspace.ParseNamespace(config.Text("namespace"))
-	limit, badLimit := time.ParseDuration(cmp.Or(config.Text("timeout"), lifecycle.SlowTimeout.String()))
-	return func(ctx context.Context, client *mongo.Client, progress func(string)) error {
-		ctx, cancel := mongo.CancelAfter(ctx, limit)
-		defer cancel()
-		return awaitZones(ctx, client, namespace, progress)
-	}, cmp.Or(plan.Invalid("namespace", badName), plan.Invalid("timeout", badLimit))
+func balancePlanner(namespace keyspace.Namespace) mongo.Planner {
+	return func(ctx context.Context, c *mongo.Client) (p plan.Plan, err error) {
+		distribution, err := c.Distribution(ctx, namespace)
+		if err != nil {
+			return p, err
+		}
+		left := distribution.Left()
+		if distribution.Total().Misplaced == 0 {
+			if distribution.Balanced {
+				return plan.Plan{Progress: left + "; the data is even"}, nil
+			}
+			left += "; the data is not even yet"
+		}
+		now, err := c.Collection(ctx, namespace, mongo.BalancerSettings)
+		switch {
+		case err != nil:
+			return p, err
+		case now.Balancer.Stopped:
+			return p, fmt.Errorf("the balancer is stopped, so the wait would never end (%s): start it first", left)
+		case now.Sharding != nil && now.Sharding.Paused || now.Balancer.MigrationsForbidden:
+			return p, fmt.Errorf("balancing is paused for the collection, so the wait would never end (%s): resume it first", left)
+		}
+		return plan.Plan{Waiting: "the balancer (" + left + ")"}, nil
+	}
 }

@@ -2,8 +2,6 @@
 package placement
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework/action"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 )
 
@@ -14,7 +12,5 @@ var Service = lifecycle.Service{
 		newZone,
 		newZoneRanges,
 	},
-	Actions: []func() action.Action{
-		newAwaitBalance,
-	},
+	Operations: []*lifecycle.Operation{awaitBalance},
 }

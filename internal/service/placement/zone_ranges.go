@@ -127,6 +127,13 @@ func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, erro
 	return lifecycle.PlanFrom(wanted.observe, func(now rangesState) (plan.Plan, error) { return planZoneRanges(wanted, seen, now) }), nil
 }
 
+func (m *zoneRangesModel) DestroyEffect() string {
+	if m.OnDestroy.ValueString() != plan.Remove {
+		return ""
+	}
+	return "Documents may leave their zone in " + m.ImportID() + ", as every range is removed."
+}
+
 func (m *zoneRangesModel) PlanDestroy() (mongo.Planner, error) {
 	none, all := m.spec(Declared{Key: attrs.KeyOf(m.Key)}), m.OnDestroy.ValueString() == plan.Remove
 	// Ranges that stay need no look at their documents.

@@ -24,6 +24,12 @@ func (s zoneRangesSpec) observe(ctx context.Context, client *mongo.Client) (now 
 		}
 	}
 	diff := s.diff(now.CollectionState)
+	if series := now.TimeSeries; series != nil && now.ShardedOn(s.Key) && s.Key.Index(series.TimeField) < 0 {
+		version, err := client.Version(ctx)
+		if now.TakesNoRanges = !version.Has(mongo.MetaOnlyZoneRanges); err != nil {
+			return now, err
+		}
+	}
 	if len(diff.Add) > 0 {
 		err = client.Fill(ctx, &now.CollectionState, mongo.KeyValues(s.Key))
 	}

@@ -23,6 +23,8 @@ type rangesState struct {
 	Client string
 	// RivalSwaps means that another run, which is still alive, has a swap under way.
 	RivalSwaps bool
+	// TakesNoRanges means a time series to which the server refuses to add any.
+	TakesNoRanges bool
 }
 
 const unzoned = "in no range, and free to move to any shard"
@@ -36,6 +38,11 @@ func planZoneRanges(wanted zoneRangesSpec, seen *zoneRangesSpec, now rangesState
 		return plan.Plan{}, err
 	}
 	diff := wanted.diff(now.CollectionState)
+	if now.TakesNoRanges && len(diff.Add) > 0 {
+		return plan.Plan{}, plan.Refuse("ranges", now.Namespace.String()+" cannot take new zone ranges",
+			"Before MongoDB 8.3, a time series whose key lacks the time field takes ranges only before it is sharded. Keep the ranges as they are, or first refine the key with change_key_from to:\n\n  key = %s",
+			slices.Concat(wanted.Key, keyspace.RangedKey(now.TimeSeries.TimeField)).HCL())
+	}
 	p := plan.Blocked(MissingZones(now.Topology, "ranges", diff.Add)...)
 	if err := CheckFieldOrder(&p, "ranges", wanted.Key, keyspace.Boundaries(diff.Add), now.CollectionState); err != nil || wanted.Partial {
 		return p, err

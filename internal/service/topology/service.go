@@ -2,8 +2,6 @@
 package topology
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework/action"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 )
 
@@ -13,7 +11,5 @@ var Service = lifecycle.Service{
 		newReportingMember,
 		newShard,
 	},
-	Actions: []func() action.Action{
-		newFlushRouterConfig,
-	},
+	Operations: []*lifecycle.Operation{flushRouterConfig},
 }

@@ -108,6 +108,13 @@ func (m *shardModel) PlanApply(prior *shardModel) (mongo.Planner, error) {
 	return lifecycle.PlanFrom(observeTopology, func(now catalog.Topology) (plan.Plan, error) { return planAddShard(wanted, now) }), nil
 }
 
+func (m *shardModel) DestroyEffect() string {
+	if !m.drains() {
+		return ""
+	}
+	return "The shard " + m.ImportID() + " will be drained and removed, which moves all its data."
+}
+
 func (m *shardModel) PlanDestroy() (mongo.Planner, error) {
 	if !m.drains() {
 		return lifecycle.PlanFrom(observeTopology, func(now catalog.Topology) (plan.Plan, error) { return planKeepShard(m.ImportID(), now) }), nil
