@@ -38,5 +38,3 @@ func ChunksChange(namespace keyspace.Namespace) Fact { return Fact("chunks of " 
 // RangesStored means that a collection's key comes with its zone ranges.
 func RangesStored(namespace keyspace.Namespace) Fact { return Fact("ranges of " + namespace.String()) }
 
-// SetInitiated means that the replica set has its first configuration.
-func SetInitiated(name string) Fact { return Fact("replica set " + name) }
