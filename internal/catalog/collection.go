@@ -14,6 +14,8 @@ import (
 type CollectionState struct {
 	Namespace  keyspace.Namespace
 	TimeSeries *keyspace.TimeSeries
+	// SingleNamespace marks a time series that has no system.buckets, as from MongoDB 9.0.
+	SingleNamespace bool
 	// RefinesUserKey is false where the server refines a time series only in its buckets' names.
 	RefinesUserKey bool
 	// Sharding is nil unless the collection is sharded.
@@ -82,10 +84,18 @@ type Chunk struct {
 
 // Stored is the namespace that sharding commands take.
 func (c CollectionState) Stored() keyspace.Namespace {
-	if c.TimeSeries != nil {
+	if c.TimeSeries != nil && !c.SingleNamespace {
 		return c.Namespace.Buckets()
 	}
 	return c.Namespace
+}
+
+// OnStored has a read of Stored see what is stored: of a time series, the buckets and their indexes.
+func (c CollectionState) OnStored(read bson.D) bson.D {
+	if c.SingleNamespace {
+		return append(read, bson.E{Key: "rawData", Value: true})
+	}
+	return read
 }
 
 // ShardedOn reports whether key is the collection's shard key.

@@ -61,3 +61,6 @@ func (s ShardKey) ContentFaults(contents Contents) (faults []KeyFault) {
 	}
 	return faults
 }
+
+// ReshardDefaultChunks is how many chunks a reshard starts with, which needs that many distinct key values.
+const ReshardDefaultChunks = 90

@@ -19,7 +19,7 @@ const spellings = `Write Extended JSON, not shell syntax, for example with jsone
   extremes  { "$minKey" = 1 } and { "$maxKey" = 1 }`
 
 // ParseDocument reads an Extended JSON object, and refuses what the driver
-// would misread: trailing text, an integer beyond int64, a repeated field.
+// would misread: trailing text, an integer beyond int64, a repeated field, too deep a nesting.
 func ParseDocument(text string) (bson.Raw, error) {
 	if !utf8.ValidString(text) {
 		return nil, fmt.Errorf("%q is not UTF-8 text", text)
@@ -27,7 +27,7 @@ func ParseDocument(text string) (bson.Raw, error) {
 	if !json.Valid([]byte(text)) || !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return nil, fmt.Errorf("%s is not exactly one JSON object. %s", text, spellings)
 	}
-	if err := checkIntegers(text); err != nil {
+	if err := checkTokens(text); err != nil {
 		return nil, err
 	}
 	var document bson.Raw
@@ -40,10 +40,22 @@ func ParseDocument(text string) (bson.Raw, error) {
 	return document, walk(document, checkNoRepeats)
 }
 
-func checkIntegers(text string) error {
+// maxDepth is the server's documented limit on the nesting of a document.
+const maxDepth = 100
+
+func checkTokens(text string) error {
+	depth := 0
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			if depth++; depth > maxDepth {
+				return fmt.Errorf("it is nested more than %d levels deep, which the server does not store", maxDepth)
+			}
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
 		literal, isNumber := token.(json.Number)
 		if !isNumber || strings.ContainsAny(literal.String(), ".eE") {
 			continue

@@ -40,6 +40,7 @@ type collectionEntry struct {
 
 func (e collectionEntry) state() catalog.CollectionState {
 	state := catalog.CollectionState{Namespace: keyspace.UserNamespace(e.ID), TimeSeries: e.TimeSeries}
+	state.SingleNamespace = e.TimeSeries != nil && e.ID == state.Namespace.String()
 	// From 8.0 the catalog also tracks unsharded collections that were moved.
 	if !e.Unsplittable {
 		key, _ := keyspace.KeyFromBSON(e.Key)

@@ -60,6 +60,7 @@ func Options(ctx context.Context, c *Client, state *catalog.CollectionState) err
 	type listing struct {
 		Type    string
 		Options bson.Raw
+		Info    struct{ UUID *bson.Binary }
 	}
 	found, err := AskAll[listing](ctx, c, state.Namespace.Database,
 		Command("listCollections", bson.E{Key: "filter", Value: Doc("name", state.Namespace.Collection)}))
@@ -72,7 +73,8 @@ func Options(ctx context.Context, c *Client, state *catalog.CollectionState) err
 		TimeSeries *keyspace.TimeSeries
 	}
 	err = bson.Unmarshal(found[0].Options, &options)
-	state.TimeSeries = options.TimeSeries
+	// The view over system.buckets has no UUID.
+	state.TimeSeries, state.SingleNamespace = options.TimeSeries, options.TimeSeries != nil && found[0].Info.UUID != nil
 	state.Contents.CollectionKind = catalog.CollectionKind{
 		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Collated: options.Collation.isSet(), Options: found[0].Options,
 	}
@@ -107,7 +109,16 @@ func (s IndexSpec) Index() catalog.Index {
 }
 
 func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]catalog.Index, error) {
-	specs, err := AskAll[IndexSpec](ctx, c, namespace.Database, Doc("listIndexes", namespace.Collection))
+	return c.listIndexes(ctx, namespace.Database, Doc("listIndexes", namespace.Collection))
+}
+
+// storedIndexes has a time series' indexes in its buckets' field names.
+func (c *Client) storedIndexes(ctx context.Context, state catalog.CollectionState) ([]catalog.Index, error) {
+	return c.listIndexes(ctx, state.Namespace.Database, state.OnStored(Doc("listIndexes", state.Stored().Collection)))
+}
+
+func (c *Client) listIndexes(ctx context.Context, database string, request bson.D) ([]catalog.Index, error) {
+	specs, err := AskAll[IndexSpec](ctx, c, database, request)
 	if HasCode(err, CodeNamespaceNotFound) {
 		return nil, nil
 	}

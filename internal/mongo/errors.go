@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
@@ -15,9 +16,11 @@ import (
 const (
 	CodeUnauthorized      = 13
 	CodeNamespaceNotFound = 26
+	codeMaxTimeExpired    = 50
 	CodeNoPrimary         = 133
 	codeReshardInProgress = 338
 	CodeNoDefaultsOnShard = 51301
+	codeTooFewKeyValues   = 4952606
 )
 
 // conflictCodes mean that another operation is in the way, for as long as it takes.
@@ -98,9 +101,10 @@ func isAbortedMove(err error) bool {
 // IsTimeout reports whether a deadline passed, in the driver or on the server.
 func IsTimeout(err error) bool { return mongo.IsTimeout(err) }
 
-var duplicateKey = regexp.MustCompile(`(?s)dup key: .*`)
+// quotedValues match from where a server's error begins to quote a document.
+var quotedValues = regexp.MustCompile(`(?s)(dup key|extract geo keys|language override unsupported|for doc):.*|\{ _id: .*`)
 
 // withoutValues is the text of a server's error, less the values of users' documents that it quotes.
 func withoutValues(err error) string {
-	return duplicateKey.ReplaceAllString(err.Error(), "duplicate key")
+	return strings.Replace(quotedValues.ReplaceAllString(err.Error(), "$1 (values left out)"), "dup key", "duplicate key", 1)
 }

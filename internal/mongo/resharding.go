@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
@@ -32,9 +35,27 @@ func (c *Client) reshard(ctx context.Context, admin *mongo.Database, step plan.S
 		return errReshardRunning
 	}
 	defer c.logResharding(ctx, step)()
-	if err = admin.RunCommand(ctx, step.Command).Err(); HasCode(err, codeReshardInProgress) {
+	err = admin.RunCommand(ctx, step.Command).Err()
+	// Only the server's own sample tells how many chunks a skewed key allows. It refuses before it copies anything.
+	for chunks := initialChunks(step.Command) / 2; chunks > 0 && HasCode(err, codeTooFewKeyValues); chunks /= 2 {
+		tflog.Info(ctx, fmt.Sprintf("%s: the key has too few distinct values; trying %d chunks", step.Reason, chunks))
+		err = admin.RunCommand(ctx, append(slices.DeleteFunc(slices.Clone(step.Command), isInitialChunks), plan.Field(initialChunksField, chunks))).Err()
+	}
+	if HasCode(err, codeReshardInProgress) {
 		// Without its code it is an upset, which is not waited out for hours.
 		return fmt.Errorf("%w: %s", errStaleRefusal, err.Error())
 	}
 	return err
+}
+
+const initialChunksField = "numInitialChunks"
+
+func isInitialChunks(field bson.E) bool { return field.Key == initialChunksField }
+
+func initialChunks(command bson.D) int64 {
+	encoded, _ := bson.Marshal(command) // The driver has sent it, so it encodes.
+	if chunks, given := bson.Raw(encoded).Lookup(initialChunksField).AsInt64OK(); given {
+		return chunks
+	}
+	return catalog.ReshardDefaultChunks
 }

@@ -1,69 +1,128 @@
 package mongo
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
 // Version is a MongoDB release.
-type Version struct{ Major, Minor, Patch int }
+type Version struct {
+	Major, Minor, Patch int
+	// FCV is the cluster's feature compatibility version. It is zero if that was not read.
+	FCV Series
+}
+
+// Series is a release without its patch number.
+type Series struct{ Major, Minor int }
 
 // Feature is something that only some releases have.
 type Feature struct {
 	name  string
 	since Version
+	// gated means that the server holds it back until the FCV has reached its series.
+	gated bool
 }
+
+func inBinaries(name string, since ...int) Feature { return Feature{name, versionOf(since), false} }
+
+func gatedByFCV(name string, since ...int) Feature { return Feature{name, versionOf(since), true} }
 
 // The version table.
 var (
-	Sharding           = Feature{"this provider", Version{6, 0, 0}}
-	AutoMerger         = Feature{"the auto-merger", Version{7, 0, 0}}
-	QueryAnalyzer      = Feature{"analyzeShardKey", Version{7, 0, 0}}
-	Unsharding         = Feature{"unsharding", Version{8, 0, 0}}
-	TimeSeriesReshard  = Feature{"resharding a time series", Version{8, 0, 10}}
-	UserKeyRefine      = Feature{"refining a time series by its own field names", Version{8, 3, 0}}
-	BalancerDayWindows = Feature{"a window for one day of the week", Version{8, 3, 0}}
+	Sharding             = inBinaries("this provider", 6, 0)
+	AutoMerger           = gatedByFCV("the auto-merger", 7, 0)
+	QueryAnalyzer        = gatedByFCV("analyzeShardKey", 7, 0)
+	CompoundWildcard     = gatedByFCV("a compound or descending wildcard index", 7, 0)
+	TimeSeriesTTLIndex   = gatedByFCV("a TTL index on a time series", 7, 0)
+	CappedTTLIndex       = gatedByFCV("a TTL index on a capped collection", 8, 0)
+	Unsharding           = gatedByFCV("unsharding", 8, 0)
+	MovingCollections    = gatedByFCV("choosing the shard of a collection", 8, 0)
+	TimeSeriesReshard    = gatedByFCV("resharding or moving a time series", 8, 0, 10)
+	ErrorAndLogAction    = gatedByFCV("the validation action errorAndLog", 8, 1)
+	UserKeyRefine        = inBinaries("refining a time series by its own field names", 8, 3)
+	BalancerDayWindows   = gatedByFCV("a window for one day of the week", 8, 3)
+	ConstraintValidation = gatedByFCV("the validation level constraint", 9, 0)
 )
 
 func versionOf(parts []int) Version {
 	parts = append(parts, 0, 0, 0)
-	return Version{parts[0], parts[1], parts[2]}
+	return Version{Major: parts[0], Minor: parts[1], Patch: parts[2]}
 }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch) }
 
-// Has reports whether the release has the feature.
-func (v Version) Has(feature Feature) bool {
-	since := feature.since
-	if v.Major != since.Major {
-		return v.Major > since.Major
+func (v Version) series() Series { return Series{v.Major, v.Minor} }
+
+// String is empty for the zero value.
+func (s Series) String() string {
+	if s == (Series{}) {
+		return ""
 	}
-	return v.Minor > since.Minor || v.Minor == since.Minor && v.Patch >= since.Patch
+	return fmt.Sprintf("%d.%d", s.Major, s.Minor)
 }
+
+func (s Series) before(other Series) bool {
+	return s.Major < other.Major || s.Major == other.Major && s.Minor < other.Minor
+}
+
+// Has reports whether the binaries have the feature, and the FCV allows it.
+func (v Version) Has(feature Feature) bool { return v.require(feature) == nil }
 
 func (v Version) require(feature Feature) error {
-	if v.Has(feature) {
-		return nil
+	switch since := feature.since; {
+	case v.series().before(since.series()) || v.series() == since.series() && v.Patch < since.Patch:
+		return fmt.Errorf("%s needs MongoDB %s or later, and the cluster runs %s", feature.name, since, v)
+	case feature.gated && v.FCV != Series{} && v.FCV.before(since.series()):
+		return fmt.Errorf("%s needs the feature compatibility version %s or later, and the cluster's is %s; raise that first, in an apply of its own", feature.name, since.series(), v.FCV)
 	}
-	return fmt.Errorf("%s needs MongoDB %s or later, and the cluster runs %s", feature.name, feature.since, v)
+	return nil
 }
 
-// Version is the release of the server that the URI leads to.
+// Version is the release of the server that the URI leads to. The FCV is read each time, as an apply can change it.
 func (c *Client) Version(ctx context.Context) (Version, error) {
-	_, err := c.open(ctx)
-	return c.server.Version, err
+	if _, err := c.open(ctx); err != nil || !c.server.isRouter() {
+		return c.server.Version, err
+	}
+	version := c.server.Version
+	fcv, err := c.FeatureCompatibility(ctx)
+	if HasCode(err, CodeUnauthorized) {
+		return version, nil
+	}
+	if err == nil {
+		_, err = fmt.Sscanf(fcv.Version, "%d.%d", &version.FCV.Major, &version.FCV.Minor)
+	}
+	return version, err
 }
 
-// Require refuses an attribute that asks for a feature which the server lacks.
+// FeatureCompatibility is the cluster's FCV document.
+type FeatureCompatibility struct {
+	// Version is the lower of the two, while a change is unfinished.
+	Version string `bson:"version"`
+	// Target is empty unless a change is unfinished.
+	Target string `bson:"targetVersion"`
+}
+
+// FeatureCompatibility reads the FCV from the config servers.
+func (c *Client) FeatureCompatibility(ctx context.Context) (FeatureCompatibility, error) {
+	found, err := AskAll[FeatureCompatibility](ctx, c, "admin", append(Doc("find", "system.version"), plan.Field("filter", Doc("_id", "featureCompatibilityVersion"))))
+	if len(found) == 0 {
+		return FeatureCompatibility{}, cmp.Or(err, errors.New("the cluster has no feature compatibility version"))
+	}
+	return found[0], nil
+}
+
+// Require refuses an attribute that asks for a feature which the cluster lacks.
 func (c *Client) Require(ctx context.Context, feature Feature, attribute string) error {
 	version, err := c.Version(ctx)
 	if err != nil {
 		return err
 	}
 	if err := version.require(feature); err != nil {
-		return plan.Refuse(attribute, "MongoDB "+version.String()+" is too old for this "+attribute, "Change it, or upgrade the cluster: %s.", err)
+		return plan.Refuse(attribute, "The cluster is too old for this "+attribute, "Change it, or upgrade the cluster: %s.", err)
 	}
 	return nil
 }

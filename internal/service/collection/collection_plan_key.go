@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// reshardDefaultChunks is the server's default, which needs that many distinct key values.
-	reshardDefaultChunks = 90
 	// documentsPerChunk keeps the chunks of a small collection well below its distinct values.
 	documentsPerChunk = 1000
 )
@@ -77,7 +75,7 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 			placement.FreedByReshard(wanted.Key, wanted.InitialRanges, now), now)
 	}
 	sizeKnown := !now.Contents.HasDocuments() || now.Contents.Size.Documents > 0
-	if chunks := now.Contents.Size.Documents / documentsPerChunk; sizeKnown && chunks < reshardDefaultChunks {
+	if chunks := now.Contents.Size.Documents / documentsPerChunk; sizeKnown && chunks < catalog.ReshardDefaultChunks {
 		step.Command = append(step.Command, plan.Field("numInitialChunks", max(chunks, 1)))
 	}
 	if wanted.InitialRanges != nil {
