@@ -92,6 +92,7 @@ type attempt struct {
 	pauses         *backoff.ExponentialBackOff
 	started        time.Time
 	rounds         int
+	fewestSteps    int
 	refused        *stepError
 	transientSince time.Time
 	reported       string
@@ -105,6 +106,10 @@ func (a *attempt) advance(ctx context.Context, c *Client, p plan.Plan) error {
 	}
 	if a.rounds > maxRounds && len(p.Stages) > 0 {
 		return fmt.Errorf("the server accepts this command, but its effect does not read back; look for another tool that undoes it: %s", p.Steps()[0])
+	}
+	// Only rounds that get no nearer count toward the limit.
+	if steps := len(p.Steps()); steps > 0 && (a.fewestSteps == 0 || steps < a.fewestSteps) {
+		a.fewestSteps, a.rounds = steps, 0
 	}
 	err := c.run(ctx, a.job, p.Ready())
 	failed, _ := errors.AsType[*stepError](err)

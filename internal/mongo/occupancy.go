@@ -16,7 +16,7 @@ func (c *Client) Probe(ctx context.Context, state *catalog.CollectionState, key 
 	if len(ranges) == 0 || !state.Contents.HasDocuments() {
 		return nil
 	}
-	indexes, err := c.indexes(ctx, state.Stored())
+	indexes, err := c.storedIndexes(ctx, *state)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (c *Client) Probe(ctx context.Context, state *catalog.CollectionState, key 
 	storedKey := state.TimeSeries.BucketKey(key)
 	misfit := func(r keyspace.Range) bool { return len(r.Min) != len(key) }
 	if index, ok := (catalog.Contents{Indexes: indexes}).KeyIndex(storedKey); ok && !slices.ContainsFunc(ranges, misfit) {
-		search := prober{client: c, namespace: state.Stored(), index: index, fields: len(key)}
+		search := prober{client: c, state: *state, index: index, fields: len(key)}
 		if occupied, err = search.occupied(ctx, ranges); err != nil {
 			return err
 		}
@@ -41,10 +41,10 @@ func (c *Client) Probe(ctx context.Context, state *catalog.CollectionState, key 
 }
 
 type prober struct {
-	client    *Client
-	namespace keyspace.Namespace
-	index     catalog.Index
-	fields    int
+	client *Client
+	state  catalog.CollectionState
+	index  catalog.Index
+	fields int
 }
 
 // occupied asks for any one key in the span of many ranges, then looks on either
@@ -84,15 +84,15 @@ func (p prober) occupied(ctx context.Context, ranges []keyspace.Range) ([]keyspa
 
 // anyKey is nil for an empty range. A clustered collection gives a key with no values.
 func (p prober) anyKey(ctx context.Context, r keyspace.Range) (keyspace.Bound, error) {
-	keys, err := AskAll[bson.Raw](ctx, p.client, p.namespace.Database, bson.D{
-		{Key: "find", Value: p.namespace.Collection},
+	keys, err := AskAll[bson.Raw](ctx, p.client, p.state.Namespace.Database, p.state.OnStored(bson.D{
+		{Key: "find", Value: p.state.Stored().Collection},
 		{Key: "hint", Value: p.index.Name},
 		{Key: "min", Value: p.indexBound(r.Min)},
 		{Key: "max", Value: p.indexBound(r.Max)},
 		{Key: "collation", Value: Doc("locale", "simple")},
 		{Key: "returnKey", Value: true},
 		{Key: "limit", Value: 1},
-	})
+	}))
 	if len(keys) == 0 {
 		return nil, err
 	}

@@ -145,7 +145,22 @@ func (c *Client) send(ctx context.Context, step plan.Step) error {
 	if err != nil && ctx.Err() != nil && step.Abort != nil {
 		return c.abort(ctx, *step.Abort)
 	}
+	if _, refused := errors.AsType[mongo.ServerError](err); refused && !IsTransient(err) && !isConflict(err) {
+		return c.undo(ctx, step, err)
+	}
 	return err
+}
+
+// undo always fails, with the refusal.
+func (c *Client) undo(ctx context.Context, step plan.Step, refusal error) error {
+	// mongos reports this for the shards that had no copy, after it has dropped the others.
+	const indexNotFound = 27
+	for _, undo := range step.Undo {
+		if err := c.send(ctx, undo); err != nil && !HasCode(err, indexNotFound) {
+			return fmt.Errorf("%w; nor could the provider %s (%s)", refusal, undo.Reason, err.Error())
+		}
+	}
+	return refusal
 }
 
 // abort always fails, with what became of the work that was interrupted.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 // AwaitRoundStep waits until the balancer's present round is over.
@@ -29,6 +31,8 @@ type Step struct {
 	OnObstacle func(Obstacle)
 	// Abort stops what the server would go on with, if the apply is interrupted during the step.
 	Abort *Step
+	// Undo takes back what the step leaves behind when the server refuses it.
+	Undo []Step
 	// Lanes are what the step keeps busy, mostly shards. Steps that share one take turns.
 	Lanes []string
 	Kind  Kind
@@ -44,6 +48,8 @@ type Target struct {
 	Shard string
 	// Host is empty for whichever member is the primary.
 	Host string
+	// Access, unless it is zero, is the way into Host, which then need not be in any shard.
+	Access catalog.Access
 }
 
 // Kind says how a step is sent.
