@@ -57,3 +57,13 @@ data "mongoshard_distribution" "orders" {
 output "chart" {
   value = data.mongoshard_distribution.orders.chart
 }
+
+data "mongoshard_report" "this" {
+  depends_on = [mongoshard_presplit.orders, mongoshard_balancer.this]
+}
+
+output "report" {
+  value = data.mongoshard_report.this.html
+  # It holds no secret. This keeps a long text out of every plan.
+  sensitive = true
+}

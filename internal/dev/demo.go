@@ -35,7 +35,7 @@ func demo(ctx context.Context, cluster *sandbox.Cluster, dir string) error {
 		return err
 	}
 	t := tour{cluster, cli, dir}
-	for _, stop := range []func(context.Context) error{t.planPoorKey, t.adviseKey, t.applyExample, t.insertOrders, t.printPlacement, t.printChart, t.planAgain} {
+	for _, stop := range []func(context.Context) error{t.planPoorKey, t.adviseKey, t.applyExample, t.insertOrders, t.printPlacement, t.printChart, t.planAgain, t.writeReport} {
 		if err := stop(ctx); err != nil {
 			return err
 		}
@@ -136,6 +136,20 @@ func (t tour) printPlacement(ctx context.Context) error {
 
 func (t tour) printChart(ctx context.Context) error {
 	return t.run(ctx, "demo", "apply", "-refresh-only", "-auto-approve")
+}
+
+// writeReport puts the page where it outlives the cluster.
+func (t tour) writeReport(ctx context.Context) error {
+	page, err := t.cli.Command(ctx, filepath.Join(t.dir, "demo"), nil, "output", "-raw", "report").Output()
+	if err != nil {
+		return fmt.Errorf("reading the report: %w", err)
+	}
+	path := filepath.Join(sandbox.Root(), ".sandbox", "report.html")
+	if err := os.WriteFile(path, page, 0o600); err != nil {
+		return err
+	}
+	fmt.Println("\nThe cluster's report, with pictures, is in", path)
+	return nil
 }
 
 // planAgain fails if the plan has changes.

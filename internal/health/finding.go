@@ -5,36 +5,62 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-// How much a finding matters.
+// Severity says how soon to act.
+type Severity string
+
+// The severities.
 const (
-	Error   = "error"
-	Warning = "warning"
+	// Error means that harm is being done, or that work is stuck, until someone acts.
+	Error   Severity = "error"
+	Warning Severity = "warning"
 	// Unchecked means that the rule could not be applied, and says why.
-	Unchecked = "unchecked"
+	Unchecked Severity = "unchecked"
 )
 
-// Finding is one thing to look into. Its message ends with the remedy.
-type Finding struct{ Rule, Severity, Message string }
+// Severities are in order, the worst first.
+var Severities = []Severity{Error, Warning, Unchecked}
+
+// Finding is one thing to look into.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	// Collection or Shard is set if the finding is about one.
+	Collection, Shard string
+	// Message ends with the remedy.
+	Message string
+}
 
 var rules = []struct {
 	name  string
 	check func(Survey, *report)
 }{
 	{"server_down", serverDown},
+	{"locked_shard", lockedShard},
 	{"few_members", fewMembers},
 	{"config_servers_on_one_host", configServersOnOneHost},
 	{"single_mongos", singleMongos},
 	{"mixed_versions", mixedVersions},
+	{"fcv_behind", fcvBehind},
 	{"partial_reporting_tag", partialReportingTag},
 	{"balancer_stopped", balancerStopped},
 	{"broken_balancer_settings", brokenBalancerSettings},
+	{"interrupted_apply", interruptedApply},
+	{"unfinished_drain", unfinishedDrain},
 	{"paused_collection", pausedCollection},
 	{"jumbo_chunks", jumboChunks},
 	{"misplaced_chunks", misplacedChunks},
+	{"unzoned_documents", unzonedDocuments},
+	{"unused_ranges", unusedRanges},
 	{"lopsided_data", lopsidedData},
+	{"large_unsharded_collection", largeUnsharded},
+	{"hot_shard_key", hotShardKey},
 	{"missing_shard_key_index", missingKeyIndex},
+	{"inconsistent_index", inconsistentIndex},
+	{"inconsistent_metadata", inconsistentMetadata},
 	{"reclaimable_space", reclaimableSpace},
 }
 
@@ -53,8 +79,17 @@ type report struct {
 	findings []Finding
 }
 
-func (r *report) add(severity, format string, args ...any) {
-	r.findings = append(r.findings, Finding{r.rule, severity, fmt.Sprintf(format, args...)})
+func (r *report) add(severity Severity, format string, args ...any) *Finding {
+	r.findings = append(r.findings, Finding{Rule: r.rule, Severity: severity, Message: fmt.Sprintf(format, args...)})
+	return &r.findings[len(r.findings)-1]
+}
+
+func (r *report) on(collection keyspace.Namespace, severity Severity, format string, args ...any) {
+	r.add(severity, format, args...).Collection = collection.String()
+}
+
+func (r *report) about(shard string, severity Severity, format string, args ...any) {
+	r.add(severity, format, args...).Shard = shard
 }
 
 // unchecked notes err, if any, and reports whether there was one.
@@ -66,5 +101,9 @@ func (r *report) unchecked(what string, err error) bool {
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func sortedNamespaces[V any](m ByCollection[V]) []keyspace.Namespace {
+	return slices.SortedFunc(maps.Keys(m), keyspace.Namespace.Compare)
+}
 
 func join(items []string) string { return strings.Join(items, ", ") }

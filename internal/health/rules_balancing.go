@@ -26,46 +26,39 @@ func brokenBalancerSettings(s Survey, r *report) {
 	}
 }
 
+// pausedCollection leaves the pause of a swap to interruptedApply.
 func pausedCollection(s Survey, r *report) {
 	for _, c := range s.Sharded() {
-		switch {
-		case c.Swapping():
-			r.add(Error, "An interrupted apply left the zone ranges of %s unfinished and its balancing paused. Apply mongoshard_zone_ranges again.", c.Namespace)
-		case c.Sharding.Paused:
-			r.add(Warning, "Balancing is paused for %s. Unless that is meant, set balancing = true on its mongoshard_collection.", c.Namespace)
+		if c.Sharding.Paused && !c.Swapping() {
+			r.on(c.Namespace, Warning, "Balancing is paused for %s. Unless that is meant, set balancing = true on its mongoshard_collection.", c.Namespace)
 		}
 	}
 }
 
 func jumboChunks(s Survey, r *report) {
-	r.unchecked("the chunks", s.Jumbo.Err)
+	r.unchecked("the chunks", s.Chunks.Err)
 	for _, c := range s.Sharded() {
-		if n := s.Jumbo.Value[c.Namespace]; n > 0 {
-			r.add(Warning, "%s has jumbo chunks (%d), which can be neither split nor moved. Refine its key with a field that tells their documents apart.", c.Namespace, n)
-		}
-	}
-}
-
-func misplacedChunks(s Survey, r *report) {
-	r.unchecked("the chunks", s.Misplaced.Err)
-	for _, c := range s.Sharded() {
-		if n := s.Misplaced.Value[c.Namespace]; n > 0 {
-			r.add(Error, "%s has chunks outside their zone (%d). Let the balancer run for it; the action mongoshard_await_balance waits until they are in place.", c.Namespace, n)
+		if n := s.ChunksOf(c.Namespace).Jumbo; n > 0 {
+			r.on(c.Namespace, Warning, "%s has jumbo chunks (%d), which the balancer does not move. "+
+				"Run mongoshard_rebalance, which splits them if their documents allow, and otherwise names the refine that does.", c.Namespace, n)
 		}
 	}
 }
 
 func lopsidedData(s Survey, r *report) {
-	r.unchecked("the collections' sizes", s.Bytes.Err)
+	r.unchecked("the collections' sizes", s.Sizes.Err)
 	for _, c := range s.Sharded() {
-		held := s.Bytes.Value[c.Namespace]
-		chunk := cmp.Or(c.Sharding.ChunkSizeBytes, s.ChunkSize.MB<<20, catalog.DefaultChunkSizeMB<<20)
+		// Chunks that are on their way to a zone have a finding already.
+		if s.Misplaced.Value[c.Namespace] > 0 {
+			continue
+		}
+		held := s.Sizes.Value[c.Namespace]
 		for _, peers := range peerGroups(c) {
-			byBytes := func(a, b string) int { return cmp.Compare(held[a], held[b]) }
+			byBytes := func(a, b string) int { return cmp.Compare(held[a].Bytes, held[b].Bytes) }
 			least, most := slices.MinFunc(peers, byBytes), slices.MaxFunc(peers, byBytes)
-			if held[most]-held[least] > imbalanceChunks*chunk {
-				r.add(Warning, "%s has %s on %s and %s on %s. Let the balancer run for it; if that changes nothing, examine its key with mongoshard_key_analysis.",
-					c.Namespace, wording.Bytes(held[most]), most, wording.Bytes(held[least]), least)
+			if held[most].Bytes-held[least].Bytes > imbalanceChunks*s.ChunkSizeOf(c.Sharding) {
+				r.on(c.Namespace, Warning, "%s has %s on %s and %s on %s. Let the balancer run for it%s, or run mongoshard_rebalance.",
+					c.Namespace, wording.Bytes(held[most].Bytes), most, wording.Bytes(held[least].Bytes), least, s.inWindow())
 				break
 			}
 		}

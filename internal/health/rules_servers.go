@@ -27,15 +27,26 @@ func readable(sets []catalog.Set, r *report) []catalog.Set {
 
 // serverDown leaves it to the other rules to name the sets that could not be read.
 func serverDown(s Survey, r *report) {
+	for _, shard := range s.Down {
+		r.about(shard, Error, "The shard %s has no primary, so whatever needs it fails. Unless it is in an election, bring back a majority of its members.", shard)
+	}
 	if s.Outage != nil {
 		r.add(Error, "mongos finds no primary on a shard, so whatever needs that shard fails (%s). Bring back a majority of its members.", s.Outage)
 	}
 	for _, set := range s.Sets {
 		for _, member := range set.Members {
 			if member.Status.Down {
-				r.add(Warning, "%s of %s is down, so the set can bear one failure less. Bring it back, or replace it.", member.Host, setName(set))
+				r.about(set.Shard, Warning, "%s of %s is down, so the set can bear one failure less. Bring it back, or replace it.", member.Host, setName(set))
 			}
 		}
+	}
+}
+
+// lockedShard is no error, as a backup does this on purpose.
+func lockedShard(s Survey, r *report) {
+	r.unchecked("the running operations", s.Activity.Err)
+	for _, shard := range s.Activity.Value.Locked {
+		r.about(shard, Warning, "The shard %s is locked with fsyncLock, so every write to it waits. Unless a backup is running, run db.fsyncUnlock() on its primary.", shard)
 	}
 }
 
@@ -43,7 +54,7 @@ func fewMembers(s Survey, r *report) {
 	for _, set := range readable(s.Sets, r) {
 		withData := slices.DeleteFunc(slices.Clone(set.Members), func(m catalog.SetMember) bool { return m.Arbiter })
 		if len(withData) < fullSet {
-			r.add(Warning, "Only %d of the members of %s hold data, so one failure stops majority writes. Add members until there are %d.", len(withData), setName(set), fullSet)
+			r.about(set.Shard, Warning, "Only %d of the members of %s hold data, so one failure stops majority writes. Give its mongoshard_replica_set %d such members.", len(withData), setName(set), fullSet)
 		}
 	}
 }
@@ -72,10 +83,8 @@ func singleMongos(s Survey, r *report) {
 
 func mixedVersions(s Survey, r *report) {
 	r.unchecked("the routers", s.Routers.Err)
-	servers := make(map[string]string)
-	maps.Copy(servers, s.Routers.Value)
+	servers := s.releases()
 	for _, set := range readable(s.Sets, r) {
-		maps.Copy(servers, set.Versions)
 		for _, member := range set.Members {
 			if set.Versions[member.Host] == "" {
 				r.add(Unchecked, "Could not check %s of %s: it did not answer.", member.Host, setName(set))
@@ -92,6 +101,29 @@ func mixedVersions(s Survey, r *report) {
 			groups = append(groups, fmt.Sprintf("%s (%s)", version, join(byVersion[version])))
 		}
 		r.add(Warning, "The servers run different releases: %s. Finish the upgrade: config servers, then shards, then routers.", join(groups))
+	}
+}
+
+// releases maps each server that answered to its release.
+func (s Survey) releases() map[string]string {
+	servers := make(map[string]string)
+	maps.Copy(servers, s.Routers.Value)
+	for _, set := range s.Sets {
+		maps.Copy(servers, set.Versions)
+	}
+	return servers
+}
+
+// fcvBehind waits until every server has been upgraded.
+func fcvBehind(s Survey, r *report) {
+	var series []string
+	for _, release := range s.releases() {
+		parts := strings.SplitN(release, ".", 3)
+		series = append(series, strings.Join(parts[:min(len(parts), 2)], "."))
+	}
+	if series = slices.Compact(series); !r.unchecked("the feature compatibility version", s.FCV.Err) && len(series) == 1 && series[0] != s.FCV.Value {
+		r.add(Warning, "The servers run %s, but the feature compatibility version is %s, which keeps newer features off and bars the next upgrade. "+
+			"Once you will not go back, set version = %[1]q and change_from = %[2]q on mongoshard_feature_compatibility.", series[0], s.FCV.Value)
 	}
 }
 

@@ -37,19 +37,21 @@ func (c *Client) Inventory(ctx context.Context) (inventory catalog.Inventory, er
 		return catalog.Inventory{Sets: c.readSets(ctx, []string{""})}, nil
 	}
 	if inventory, err = c.Catalog(ctx); err == nil {
-		FinishAll(c.InventoryReads(ctx, &inventory)...)
+		FinishAll(
+			func() { inventory.Sets = c.Sets(ctx, inventory.Topology) },
+			func() {
+				inventory.Indexes, inventory.IndexesErr = c.AllIndexes(ctx, inventory.Databases, func(keyspace.Namespace) bool { return true })
+			},
+		)
 	}
 	return inventory, err
 }
 
-// InventoryReads complete a catalog. Each notes its own failure.
-func (c *Client) InventoryReads(ctx context.Context, inventory *catalog.Inventory) []func() {
-	sets := append(inventory.Topology.Names(), catalog.ConfigServers)
-	slices.Sort(sets)
-	return []func(){
-		func() { inventory.Sets = c.readSets(ctx, slices.Compact(sets)) },
-		func() { inventory.Indexes, inventory.IndexesErr = c.allIndexes(ctx, inventory.Databases) },
-	}
+// Sets reads the shards' replica sets and that of the config servers. Each notes its own failure.
+func (c *Client) Sets(ctx context.Context, topology catalog.Topology) []catalog.Set {
+	names := append(topology.Names(), catalog.ConfigServers)
+	slices.Sort(names)
+	return c.readSets(ctx, slices.Compact(names))
 }
 
 // Catalog is the part of the inventory that the config database holds.
@@ -96,9 +98,11 @@ func (c *Client) managedCollections(ctx context.Context, topology catalog.Topolo
 	return collections, err
 }
 
-func (c *Client) allIndexes(ctx context.Context, databases []string) (map[keyspace.Namespace][]catalog.Index, error) {
+// AllIndexes has each wanted collection of the databases that could be read.
+func (c *Client) AllIndexes(ctx context.Context, databases []string, wanted func(keyspace.Namespace) bool) (map[keyspace.Namespace][]catalog.Index, error) {
 	byDatabase, listErr := EachOf(ctx, databases, c.CollectionsOf)
 	namespaces := slices.Concat(slices.Collect(maps.Values(byDatabase))...)
+	namespaces = slices.DeleteFunc(namespaces, func(namespace keyspace.Namespace) bool { return !wanted(namespace) })
 	slices.SortFunc(namespaces, keyspace.Namespace.Compare)
 	indexes, err := EachOf(ctx, namespaces, c.indexes)
 	return indexes, errors.Join(listErr, err)

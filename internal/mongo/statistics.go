@@ -41,6 +41,11 @@ type shardStats struct {
 	Building   []string `bson:"building"`
 }
 
+// AggregateAdmin runs a pipeline whose first stage is about the whole cluster.
+func AggregateAdmin[T any](ctx context.Context, c *Client, pipeline ...bson.D) ([]T, error) {
+	return AskAll[T](ctx, c, "admin", Command("aggregate", WholeCursor, bson.E{Key: "pipeline", Value: pipeline}))
+}
+
 func (c *Client) collectionStats(ctx context.Context, namespace keyspace.Namespace) ([]shardStats, error) {
 	return Aggregate[shardStats](ctx, c, namespace, Doc("$collStats", Doc("storageStats", bson.D{})), Doc("$project", bson.D{
 		{Key: "shard", Value: 1},

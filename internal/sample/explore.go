@@ -44,10 +44,10 @@ func (s sampler) explore(ctx context.Context, runs []stratum, sample *keycheck.S
 		picked := op("$eq", op("$mod", mongo.Doc("$toHashedIndexKey", "$_id"), sample.Population/exploredDocuments+1), 0)
 		pipelines = append(pipelines, append(first(bson.D{}, s.size), mongo.Doc("$match", mongo.Doc("$expr", picked))))
 	}
-	counts, err := mongo.Aggregate[fieldCount](ctx, s.client, s.namespace, append(s.union(pipelines), s.countFields()...)...)
+	counts, err := aggregate[fieldCount](ctx, s, append(s.union(pipelines), s.countFields()...))
 	sample.Fields, sample.Explored = slices.Clone(sample.Fields), &keycheck.Exploration{}
 	for _, field := range commonFields(counts) {
-		name := s.series.UserKey(keyspace.RangedKey(field.Path))[0].Name
+		name := s.now.TimeSeries.UserKey(keyspace.RangedKey(field.Path))[0].Name
 		switch {
 		case slices.Contains(sample.Fields, name) || keyspace.CheckFieldName(name) != nil:
 		case 2*field.Nested > field.N:
@@ -82,7 +82,7 @@ func (s sampler) countFields() []bson.D {
 		return []bson.D{mongo.Doc("$replaceWith", mongo.Doc("field", fields)), mongo.Doc("$unwind", "$field")}
 	}
 	stages := spread(members("$$ROOT"))
-	if s.series != nil {
+	if s.now.TimeSeries != nil {
 		stages = spread(members(bson.D{{Key: "_id", Value: "$_id"}, {Key: "meta", Value: "$meta"}}))
 	}
 	inner := mongo.Doc("$map", bson.D{

@@ -27,7 +27,7 @@ func (s sampler) readRuns(ctx context.Context, runs []stratum, fields []string) 
 	documents, err := aggregateAll[bson.Raw](ctx, s, pipelines)
 	rows, id := rowsOf(documents), slices.Index(fields, "_id")
 	byID := func(a, b keycheck.Row) int { return keyspace.CompareValues(a.Values[id], b.Values[id]) }
-	if s.collated {
+	if s.now.Contents.Collated {
 		// Strata can overlap where the collation orders characters in its own way.
 		slices.SortStableFunc(rows, byID)
 		rows = slices.CompactFunc(rows, func(a, b keycheck.Row) bool { return byID(a, b) == 0 })
@@ -38,13 +38,12 @@ func (s sampler) readRuns(ctx context.Context, runs []stratum, fields []string) 
 
 // readFirst gives the rows with the lowest ids.
 func (s sampler) readFirst(ctx context.Context, limit int, fields []string) ([]keycheck.Row, error) {
-	documents, err := mongo.AskAll[bson.Raw](ctx, s.client, s.namespace.Database, bson.D{
-		{Key: "find", Value: s.namespace.Collection},
+	documents, err := mongo.AskAll[bson.Raw](ctx, s.client, s.now.Namespace.Database, s.command("find", bson.D{
 		{Key: "projection", Value: s.projection(fields)},
 		{Key: "sort", Value: mongo.Doc("_id", 1)},
 		{Key: "limit", Value: limit},
 		{Key: "batchSize", Value: mongo.OneBatch},
-	})
+	}...))
 	return rowsOf(documents), err
 }
 

@@ -54,7 +54,7 @@ func Draw(ctx context.Context, c *mongo.Client, now catalog.CollectionState, req
 	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
 	defer cancel()
 
-	s := sampler{client: c, namespace: now.Stored(), series: now.TimeSeries, collated: now.Contents.Collated, size: cmp.Or(request.Size, defaultSize)}
+	s := sampler{client: c, now: now, size: cmp.Or(request.Size, defaultSize)}
 	sample, err := s.draw(ctx, request)
 	switch {
 	case mongo.HasCode(err, mongo.CodeUnauthorized):
@@ -69,11 +69,9 @@ func Draw(ctx context.Context, c *mongo.Client, now catalog.CollectionState, req
 var drawing = semaphore.NewWeighted(2)
 
 type sampler struct {
-	client    *mongo.Client
-	namespace keyspace.Namespace
-	series    *keyspace.TimeSeries
-	collated  bool
-	size      int
+	client *mongo.Client
+	now    catalog.CollectionState
+	size   int
 }
 
 func (s sampler) draw(ctx context.Context, request Request) (sample keycheck.Sample, err error) {
@@ -107,7 +105,7 @@ func (s sampler) draw(ctx context.Context, request Request) (sample keycheck.Sam
 
 // count comes from the collection's metadata.
 func (s sampler) count(ctx context.Context) (int, error) {
-	reply, err := mongo.Ask[struct{ N int }](ctx, s.client, s.namespace.Database, mongo.Doc("count", s.namespace.Collection))
+	reply, err := mongo.Ask[struct{ N int }](ctx, s.client, s.now.Namespace.Database, s.command("count"))
 	return reply.N, err
 }
 
@@ -144,9 +142,14 @@ func (s sampler) runs(ctx context.Context, strata []stratum, total float64) ([]s
 	return withoutEmpty(runs), err
 }
 
+// command is about the documents as they are stored.
+func (s sampler) command(name string, options ...bson.E) bson.D {
+	return s.now.OnStored(append(mongo.Doc(name, s.now.Stored().Collection), options...))
+}
+
 // stored is the path of a field in what is read.
 func (s sampler) stored(field string) string {
-	return s.series.BucketKey(keyspace.RangedKey(field))[0].Name
+	return s.now.TimeSeries.BucketKey(keyspace.RangedKey(field))[0].Name
 }
 
 // op is an expression with several arguments.

@@ -57,16 +57,20 @@ func (s sampler) scan(ctx context.Context, scans []scan) ([]extent, error) {
 func aggregateAll[T any](ctx context.Context, s sampler, pipelines [][]bson.D) ([]T, error) {
 	batches := slices.Collect(slices.Chunk(pipelines, min(len(pipelines)/commandsAtOnce+2, maxUnions)))
 	results, err := mongo.InParallel(ctx, batches, func(ctx context.Context, batch [][]bson.D) ([]T, error) {
-		return mongo.Aggregate[T](ctx, s.client, s.namespace, s.union(batch)...)
+		return aggregate[T](ctx, s, s.union(batch))
 	})
 	return slices.Concat(results...), err
+}
+
+func aggregate[T any](ctx context.Context, s sampler, pipeline []bson.D) ([]T, error) {
+	return mongo.AskAll[T](ctx, s.client, s.now.Namespace.Database, s.command("aggregate", bson.E{Key: "pipeline", Value: pipeline}, mongo.WholeCursor))
 }
 
 // union is one pipeline with the results of all.
 func (s sampler) union(pipelines [][]bson.D) []bson.D {
 	stages := slices.Clone(pipelines[0])
 	for _, pipeline := range pipelines[1:] {
-		stages = append(stages, mongo.Doc("$unionWith", bson.D{{Key: "coll", Value: s.namespace.Collection}, {Key: "pipeline", Value: pipeline}}))
+		stages = append(stages, mongo.Doc("$unionWith", bson.D{{Key: "coll", Value: s.now.Stored().Collection}, {Key: "pipeline", Value: pipeline}}))
 	}
 	return stages
 }

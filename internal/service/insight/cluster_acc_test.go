@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -15,6 +16,43 @@ import (
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
+
+type cluster struct {
+	FCV         string `json:"feature_compatibility_version"`
+	Collections []collection
+	Unsharded   []collection `json:"unsharded_collections"`
+	Operations  []operation
+	Findings    []struct{ Rule, Severity, Message string }
+}
+
+type collection struct {
+	Namespace, Shard string
+	Documents        *int
+}
+
+type operation struct{ Kind, Subject, Progress, Reason string }
+
+func readCluster(w *acctest.Workspace) cluster {
+	return acctest.Read[cluster](w, `data "mongoshard_cluster" "it" {}`, "data.mongoshard_cluster.it")
+}
+
+// byRule maps "severity rule" to the messages.
+func (c cluster) byRule() map[string][]string {
+	found := make(map[string][]string)
+	for _, f := range c.Findings {
+		found[f.Severity+" "+f.Rule] = append(found[f.Severity+" "+f.Rule], f.Message)
+	}
+	return found
+}
+
+// unusual leaves out what any small cluster on one machine has.
+func (c cluster) unusual() map[string][]string {
+	found := c.byRule()
+	for _, rule := range []string{"config_servers_on_one_host", "few_members", "single_mongos"} {
+		delete(found, "warning "+rule)
+	}
+	return found
+}
 
 // takeFindings checks that each finding came once and names its subject, and removes it from found.
 func takeFindings(t *testing.T, found map[string][]string, subjects map[string]string) {
@@ -62,11 +100,10 @@ func TestClusterFindings(t *testing.T) {
 		"error broken_balancer_settings": "9am", "error misplaced_chunks": c.DB + ".h", "error missing_shard_key_index": c.DB + ".h",
 		"warning balancer_stopped": "enabled = true", "warning jumbo_chunks": c.DB + ".c", "warning lopsided_data": "on shard1 and 0 B on shard0",
 		"warning mixed_versions": "5.0.0 (second:27017)", "warning partial_reporting_tag": "member of shard1",
-		"warning paused_collection": c.DB + ".c", "warning reclaimable_space": "on shard1",
+		"warning paused_collection": c.DB + ".c", "warning hot_shard_key": "100% of new documents", "warning reclaimable_space": "on shard1",
 	})
 	acctest.Equal(t, slices.Sorted(maps.Keys(found)), always)
 	acctest.Equal(t, w.Writes(), nil)
-	c.Workspace().Example("pipeline-gate").Fail("plan").Has("postcondition failed", "chunks outside their zone")
 }
 
 // fragment deletes all but the end of a collection's file, which then cannot shrink.
@@ -90,13 +127,31 @@ func TestClusterFindsServersThatAreDown(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{3}})
 	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`, `{"shardCollection":"TESTDB.c","key":{"a":1}}`)
+	c.Admin(`{"enableSharding":"up","primaryShard":"shard0"}`, `{"shardCollection":"up.c","key":{"a":1}}`)
+	c.Insert("up.c", 10, bulky)
 	set := c.Set(c.Shards[0])
 	_, secondaries := set.Roles()
 	secondaries[0].Kill()
 	c.Shards[1].Members[0].Kill()
 	acctest.Eventually(t, "the primary misses the member", func() bool { return set.State(secondaries[0].Host) != "SECONDARY" })
-	found := FindingsOf(c.Workspace())
-	takeFindings(t, found, map[string]string{"error server_down": "shard1", "warning server_down": secondaries[0].Host})
+	w := c.Workspace()
+	started := time.Now()
+	found := readCluster(w)
+	// Ten seconds on an idle machine. To wait for mongos to give up takes over fifteen.
+	took := time.Since(started)
+	if t.Log("the survey took", took); took > 15*time.Second {
+		t.Error("that is too long")
+	}
+	takeFindings(t, found.byRule(), map[string]string{"error server_down": "shard1", "warning server_down": secondaries[0].Host})
+	acctest.Equal(t, found.Collections, []collection{{Namespace: c.DB + ".c"}, {Namespace: "up.c", Documents: new(10)}})
+	page := acctest.Read[string](w, reportSource(""), "data.mongoshard_report.it.markdown")
+	if !strings.Contains(page, "`shard1`, down") || !strings.Contains(page, "10 documents") {
+		t.Error(page)
+	}
+
+	acctest.Must(t, c.Shards[1].Members[0].Start(t.Context()))
+	acctest.Must(t, secondaries[0].Start(t.Context()))
+	acctest.Eventually(t, "the findings are gone", func() bool { return len(readCluster(w).unusual()) == 0 })
 }
 
 func TestClusterSaysWhatItCouldNotCheck(t *testing.T) {

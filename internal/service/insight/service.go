@@ -12,5 +12,6 @@ var Service = lifecycle.Service{
 	DataSources: []func() datasource.DataSource{
 		newCluster,
 		newDistribution,
+		newReport,
 	},
 }

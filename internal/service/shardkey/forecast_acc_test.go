@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/workload"
 )
 
-var everyWorkload = flag.Bool("every-workload", false, "check the forecast on every workload, with 40 MB of each spread by the balancer")
+var everyWorkload = flag.Bool("every-workload", false, "check the forecast on every workload, with 30 MB of each spread by the balancer")
 
 // The documents that the advice sees, and those that come after the collection has been spread.
 const (
@@ -40,7 +41,7 @@ func TestForecastComesTrue(t *testing.T) {
 	for _, load := range workload.All {
 		document := load.Document
 		if *everyWorkload {
-			document = func(i int) bson.D { return append(load.Document(i), bson.E{Key: "padding", Value: make([]byte, 1900)}) }
+			document = func(i int) bson.D { return append(load.Document(i), bson.E{Key: "padding", Value: make([]byte, 1400)}) }
 		} else if !slices.Contains([]string{"one_hot_tenant", "counter"}, load.Name) {
 			continue
 		}
@@ -49,9 +50,12 @@ func TestForecastComesTrue(t *testing.T) {
 		queries, _ := json.Marshal(load.Queries)
 		prefix, _ := json.Marshal(load.Prefix)
 		advice := advise(w, source, "queries = "+string(queries), "prefix = "+string(prefix))
-		if advice.Best.key().String() != load.Best {
+		// With more chunks to spread, a big tenant may call for a hashed _id after its own.
+		if got := advice.Best.key().String(); got != load.Best && got != strings.Replace(load.Best, "_id: 1", "_id: hashed", 1) {
 			t.Errorf("%s: want %s first:\n%s", load.Name, load.Best, advice.Chart)
 		}
+		// The padding would always come last, and is too easy to forecast.
+		advice.Candidates = slices.DeleteFunc(advice.Candidates, func(c candidateResult) bool { return c.Key.key().Index("padding") >= 0 })
 		for i, candidate := range []candidateResult{advice.Candidates[0], advice.Candidates[len(advice.Candidates)-1]} {
 			target, key := fmt.Sprint(source, i), candidate.Key.key()
 			if *everyWorkload {

@@ -57,7 +57,7 @@ func sampledQueries(ctx context.Context, client *mongo.Client, namespace keyspac
 	}
 	first := func(statements, field string) bson.D { return mongo.Doc("$first", "$cmd."+statements+"."+field) }
 	filter := mongo.Doc("$ifNull", bson.A{"$cmd.filter", "$cmd.query", first("updates", "q"), first("deletes", "q"), bson.D{}})
-	stored, err := mongo.AskAll[keycheck.StoredQuery](ctx, client, "admin", mongo.Command("aggregate", mongo.WholeCursor, bson.E{Key: "pipeline", Value: []bson.D{
+	stored, err := mongo.AggregateAdmin[keycheck.StoredQuery](ctx, client,
 		mongo.Doc("$listSampledQueries", mongo.Doc("namespace", namespace.String())),
 		mongo.Doc("$project", bson.D{
 			{Key: "filter", Value: filter},
@@ -68,6 +68,6 @@ func sampledQueries(ctx context.Context, client *mongo.Client, namespace keyspac
 		// Their ids are random, so these are a fair part of them, and the same part each time.
 		mongo.Doc("$sort", mongo.Doc("_id", 1)),
 		mongo.Doc("$limit", maxSampledQueries),
-	}}))
+	)
 	return keycheck.ShapesOf(stored, collated), err
 }

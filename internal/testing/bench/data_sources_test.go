@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 )
 
 func BenchmarkClusterSource(b *testing.B) {
@@ -37,4 +41,28 @@ func BenchmarkDistributionSource(b *testing.B) {
 	many, memory := planOver(10_000)
 	ratio("mongoshard_distribution: 10,000 chunks / 10", many, few, "at most 2")
 	figure("mongoshard_distribution: provider's memory", memory, "under 150 MB")
+}
+
+func BenchmarkReport(b *testing.B) {
+	c := fresh(b)
+	if c.AtLeast(8, 0) {
+		figure("mongoshard_report: 1,000 collections / 10", "needs MongoDB 6.0 or 7.0", "")
+		return
+	}
+	c.Admin(`{"balancerStop":1}`)
+	w := direct(c).Write(`data "mongoshard_report" "it" {}`)
+	made := 0
+	planOver := func(collections int) time.Duration {
+		for ; made < collections; made++ {
+			// Later releases ignore numInitialChunks, and 100,000 splits would take an hour.
+			c.Admin(fmt.Sprintf(`{"shardCollection":"TESTDB.c%d","key":{"n":"hashed"},"numInitialChunks":100}`, made))
+			c.Insert(fmt.Sprint("TESTDB.c", made), 30, func(i int) bson.D { return bson.D{{Key: "n", Value: i}} })
+		}
+		return median(func() { w.Run("plan") })
+	}
+	few := planOver(10)
+	ratio("mongoshard_report: 1,000 collections with 100,000 chunks / 10", planOver(1000), few, "at most 10")
+	figure("mongoshard_report: provider's memory", peakMemory(b, w, "plan"), "under 150 MB")
+	figure("mongoshard_report: rules that could not be applied", fmt.Sprint(acctest.Read[int](w, `data "mongoshard_cluster" "it" {}`,
+		`length([for f in data.mongoshard_cluster.it.findings : f if f.severity == "unchecked"])`)), "0")
 }

@@ -1,0 +1,180 @@
+//go:build !unit
+
+package insight_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
+)
+
+// fault is something that can go wrong with a cluster, and the remedy that its finding names.
+type fault struct {
+	// since is the first major release that can have it.
+	since   int32
+	provoke func(c *acctest.Cluster, w *acctest.Workspace)
+	// findings maps each "severity rule" to part of its message.
+	findings map[string]string
+	cure     func(c *acctest.Cluster, w *acctest.Workspace)
+}
+
+func applying(config string) func(*acctest.Cluster, *acctest.Workspace) {
+	return func(_ *acctest.Cluster, w *acctest.Workspace) { w.Apply(config) }
+}
+
+// onTwoShards shards Coll on region and customer, with DE on shard0 and US on shard1.
+func onTwoShards(c *acctest.Cluster) {
+	c.Admin(`{"shardCollection":"TESTDB.c","key":{"region":1,"customer":1}}`,
+		`{"moveRange":"TESTDB.c","min":{"region":"M","customer":0},"max":{"region":{"$maxKey":1},"customer":{"$maxKey":1}},"toShard":"shard1","waitForDelete":true}`)
+	c.Insert(Coll, 100, Order)
+}
+
+func directly(t *testing.T, c *acctest.Cluster, shard int, command string) {
+	t.Helper()
+	acctest.Must(t, c.Shards[shard].Client.Database(c.DB).RunCommand(t.Context(), c.Document(command)).Err())
+}
+
+var (
+	byRegion = Collection(Key("region", "customer"))
+	regions  = Zone("EU", "shard0") + Zone("US", "shard1") + byRegion
+)
+
+func faults(t *testing.T) map[string]fault {
+	t.Helper()
+	misplace := func(c *acctest.Cluster, _ *acctest.Workspace) {
+		onTwoShards(c)
+		c.Admin(`{"addShardToZone":"shard1","zone":"TESTDB"}`,
+			`{"updateZoneKeyRange":"TESTDB.c","min":{"region":{"$minKey":1}},"max":{"region":{"$maxKey":1},"customer":{"$maxKey":1}},"zone":"TESTDB"}`)
+	}
+	return map[string]fault{
+		"a key that rises": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				c.Admin(`{"shardCollection":"TESTDB.c","key":{"a":1}}`)
+				c.Insert(Coll, 4000, bulky)
+			},
+			findings: map[string]string{"warning hot_shard_key": "change_key_from"},
+			cure:     applying(Collection(Key("a:hashed"), "change_key_from = "+Key("a"), NoZones)),
+		},
+		"a unique index on one shard": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				onTwoShards(c)
+				directly(t, c, 1, `{"createIndexes":"c","indexes":[{"key":{"region":1,"customer":1,"ref":1},"name":"i","unique":true}]}`)
+			},
+			findings: map[string]string{"error inconsistent_index": "is missing on"},
+			cure:     applying(byRegion + Index("i", Key("region", "customer", "ref"), "unique = true")),
+		},
+		"ranges of no collection": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				c.Admin(`{"addShardToZone":"shard1","zone":"TESTDB"}`, `{"updateZoneKeyRange":"TESTDB.c","min":{"a":1},"max":{"a":2},"zone":"TESTDB"}`)
+			},
+			findings: map[string]string{"warning unused_ranges": "does not exist"},
+			cure: func(_ *acctest.Cluster, w *acctest.Workspace) {
+				w.Write(UnshardedRanges(Key("a"))).Run("import", "mongoshard_zone_ranges.it", Coll)
+				w.Destroy()
+			},
+		},
+		"a zone move with the balancer stopped": {
+			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+				c.Admin(`{"balancerStop":1}`)
+				misplace(c, w)
+			},
+			findings: map[string]string{"error misplaced_chunks": "enabled = true", "warning balancer_stopped": "enabled = true"},
+			cure: func(c *acctest.Cluster, w *acctest.Workspace) {
+				w.Write(Block("balancer", "enabled = true")).Run("import", "mongoshard_balancer.it", "balancer")
+				w.Run("apply", "-auto-approve")
+				acctest.Eventually(t, "the chunk has moved", func() bool { return !slices.Contains(c.Owners(Coll), "shard0") })
+			},
+		},
+		"a killed swap of ranges": {
+			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+				w.Apply(regions + ZoneRanges(Germany))
+				w.Write(regions+ZoneRanges(strings.Replace(Germany, "EU", "US", 1))).
+					Interrupt(syscall.SIGKILL, func(r sandbox.Request) bool { return r.Name == "updateZoneKeyRange" }, "apply", "-auto-approve")
+			},
+			findings: map[string]string{"error interrupted_apply": "mongoshard_zone_ranges again"},
+			cure:     func(_ *acctest.Cluster, w *acctest.Workspace) { w.Run("apply", "-auto-approve") },
+		},
+		"a locked shard": {
+			provoke:  func(c *acctest.Cluster, _ *acctest.Workspace) { c.Set(c.Shards[1]).Admin(`{"fsync":1,"lock":true}`) },
+			findings: map[string]string{"warning locked_shard": "shard1"},
+			cure:     func(c *acctest.Cluster, _ *acctest.Workspace) { c.Set(c.Shards[1]).Admin(`{"fsyncUnlock":1}`) },
+		},
+		"a collection on the wrong shard": {
+			since:    7,
+			provoke:  func(c *acctest.Cluster, _ *acctest.Workspace) { directly(t, c, 1, `{"create":"stray"}`) },
+			findings: map[string]string{"error inconsistent_metadata": "MisplacedCollection"},
+			cure:     func(c *acctest.Cluster, _ *acctest.Workspace) { directly(t, c, 1, `{"drop":"stray"}`) },
+		},
+		"a number for a flag, which the server accepts": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				if !c.AtLeast(8, 0) {
+					StoreSetting(c, "balancer", `{"_waitForDelete":1}`)
+				}
+			},
+			cure: func(*acctest.Cluster, *acctest.Workspace) {},
+		},
+	}
+}
+
+// curedAsNamed checks that a fault gives its findings and no other, and that they go.
+func curedAsNamed(t *testing.T, c *acctest.Cluster, f fault) {
+	t.Helper()
+	w, reader := c.Workspace(), c.Workspace()
+	f.provoke(c, w)
+	found := readCluster(reader).unusual()
+	takeFindings(t, found, f.findings)
+	acctest.Equal(t, found, nil)
+	f.cure(c, w)
+	acctest.Equal(t, readCluster(reader).unusual(), nil)
+}
+
+func TestEachFindingIsCuredByItsRemedy(t *testing.T) {
+	for _, name := range slices.Sorted(maps.Keys(faults(t))) {
+		t.Run(name, func(t *testing.T) {
+			c, f := Alone(t), faults(t)[name]
+			if c.AtLeast(f.since, 0) {
+				c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`)
+				curedAsNamed(t, c, f)
+			}
+		})
+	}
+}
+
+func TestADrainAndAnUpgradeAreFinishedAsNamed(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2})
+	shard := Shard("shard1", c.Shards[1].Seed(), `on_destroy = "drain"`)
+	curedAsNamed(t, c, fault{
+		provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+			c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`, `{"balancerStop":1}`)
+			onTwoShards(c)
+			c.Admin(`{"removeShard":"shard1"}`)
+			drain := readCluster(w).Operations[0]
+			acctest.Equal(t, []string{drain.Kind, drain.Subject, drain.Reason}, []string{"drain", "shard1", "the balancer is stopped"})
+		},
+		findings: map[string]string{"error unfinished_drain": "enabled = true", "warning balancer_stopped": ""},
+		cure: func(c *acctest.Cluster, w *acctest.Workspace) {
+			c.Admin(`{"balancerStart":1}`)
+			takeFindings(t, readCluster(w).unusual(), map[string]string{"warning unfinished_drain": "its mongoshard_shard"})
+			w.Apply(shard)
+			w.Destroy()
+		},
+	})
+}
+
+func TestThePipelineGateLetsARepairThrough(t *testing.T) {
+	c := acctest.Shared(t)
+	w := c.Workspace().Example("pipeline-gate")
+	w.WriteFile("collection.tf", Collection(Key("a:hashed")))
+	w.Run("apply", "-auto-approve")
+	c.Run("TESTDB", `{"dropIndexes":"c","index":"a_hashed"}`)
+	w.Fail("plan", "-var=gate=true").Has("postcondition failed", "No index supports the shard key")
+	w.Run("apply", "-auto-approve").Has("No index supports the shard key")
+	w.Run("plan", "-var=gate=true")
+}
