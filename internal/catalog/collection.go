@@ -49,16 +49,30 @@ type CollectionKind struct {
 	Exists bool
 	View   bool
 	Capped bool
-	// Collated means a default collation other than the simple one.
-	Collated bool
+	// Clustered is false for a time series.
+	Clustered bool
+	// Collation is the default of its queries and new indexes.
+	Collation Collation
+	// Validator is nil or empty if there is none. Its level and action are empty while they were never set.
+	Validator                         bson.Raw
+	ValidationLevel, ValidationAction string
+	ChangeStreamImages                bool
+	// ExpireAfterSeconds is nil unless a time series or a clustered collection deletes old documents.
+	ExpireAfterSeconds *int64
 	// Options are the collection's options as listCollections gives them.
 	Options bson.Raw
 }
 
+// Collated means a default collation other than the simple one.
+func (k CollectionKind) Collated() bool { return !k.Collation.IsSimple() }
+
 // Contents is what the shards hold of a collection.
 type Contents struct {
 	CollectionKind
+	// Indexes are as one shard has them.
 	Indexes []Index
+	// ByShard has every shard that holds some of the collection, in name order.
+	ByShard []ShardIndexes
 	// Building names the indexes that a shard has yet to finish.
 	Building []string
 	// Empty is true only if a read found no document.

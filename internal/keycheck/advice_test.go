@@ -81,7 +81,7 @@ func TestAdviceRespectsTheCollection(t *testing.T) {
 			s.Observed.IndexUses = map[string]int64{"a": 900, "b": 100}
 		}, "{ a: hashed }", "a routes 90% of the queries that the indexes serve"},
 		"a collation": {func(s *Subject) {
-			s.Now.Contents.Collated, s.Declared.Queries = true, [][]string{{"b"}, {"b"}, {"a"}}
+			s.Now.Contents.Collation.Locale, s.Declared.Queries = "en", [][]string{{"b"}, {"b"}, {"a"}}
 		}, "{ a: hashed }", "a routes 33.3%"},
 		"queries on a missing field": {func(s *Subject) { s.Declared.Queries = [][]string{{"z"}} }, "none", "have the queries give it"},
 	} {

@@ -118,7 +118,7 @@ func TestQueries(t *testing.T) {
 func TestACollationKeepsTextFromRouting(t *testing.T) {
 	for key, want := range map[string]string{"a/string": "scatter_gather", "a#/string": "scatter_gather", "a": "scatter_gather?", "a/long": ""} {
 		subject := subjectOf(key)
-		subject.Now.Contents.Collated, subject.Declared.Queries = true, [][]string{{"a"}}
+		subject.Now.Contents.Collation.Locale, subject.Declared.Queries = "en", [][]string{{"a"}}
 		expect(t, key, subject, want)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // scatterGather finds queries that mongos must send to every shard.
 func (j *judge) scatterGather(key keyspace.Key) []Finding {
 	first := j.profile(key[0].Name)
-	if text, certain := j.isText(first); j.Now.Contents.Collated && text && (certain || len(j.Declared.Queries) > 0) {
+	if text, certain := j.isText(first); j.Now.Contents.Collated() && text && (certain || len(j.Declared.Queries) > 0) {
 		severity := Warning
 		if certain && len(j.Declared.Queries) > 0 {
 			severity = Error

@@ -94,7 +94,7 @@ func (j *judge) variations(faultyField string) []Suggestion {
 		add("Use the source alone", hashed(series.MetaField))
 	}
 	for _, index := range j.Now.Contents.Indexes {
-		if index.Unique && !index.Special {
+		if index.Unique && !index.Special() {
 			add("Use the unique index", index.Key.Ranged())
 			add("Use the unique index", hashed(index.Key[0].Name))
 		}

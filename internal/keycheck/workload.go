@@ -37,7 +37,7 @@ func (s Subject) strongestQueries() (queries []Query, source string) {
 	switch used := s.indexQueries(func(index catalog.Index) int64 { return s.Observed.IndexUses[index.Name] }); {
 	case len(s.Declared.Queries) > 0:
 		for _, fields := range s.Declared.Queries {
-			queries = append(queries, Query{Fields: fields, Collated: s.Now.Contents.Collated, Weight: 1})
+			queries = append(queries, Query{Fields: fields, Collated: s.Now.Contents.Collated(), Weight: 1})
 		}
 		return queries, declaredQueries
 	case len(s.Observed.Sampled) > 0:
@@ -58,8 +58,8 @@ func (s Subject) strongestQueries() (queries []Query, source string) {
 // on _id is left out, as drawing a sample would add to its count.
 func (s Subject) indexQueries(uses func(catalog.Index) int64) (queries []Query) {
 	for _, index := range s.Now.Contents.Indexes {
-		if n := uses(index); n > 0 && !index.IsID() && !index.Special {
-			queries = append(queries, Query{Fields: index.Key.Names(), Collated: index.Collated, Weight: float64(n)})
+		if n := uses(index); n > 0 && !index.IsID() && !index.Special() {
+			queries = append(queries, Query{Fields: index.Key.Names(), Collated: index.Collated(), Weight: float64(n)})
 		}
 	}
 	return queries

@@ -9,13 +9,18 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-const maxKeyFields = 32
+// MaxKeyFields is the server's limit.
+const MaxKeyFields = 32
 
-// Field is one part of a key. Only an index's key may have a Descending one.
+// Field is one part of a key. A shard key's has only a name and Hashed.
 type Field struct {
 	Name       string
 	Hashed     bool
 	Descending bool
+	// Type is empty, or one of IndexTypes.
+	Type string
+	// Irregular marks a direction other than 1 or -1. It sorts alike, but to the server it makes another index.
+	Irregular bool
 }
 
 // Key is a shard key or an index's key pattern.
@@ -30,31 +35,35 @@ func RangedKey(names ...string) Key {
 	return key
 }
 
-// KeyFromBSON reads a key pattern. It reports false for a special index, such
-// as a text or geospatial one, which a Key cannot express.
+// KeyFromBSON reads a key pattern, and reports whether it is plain.
 func KeyFromBSON(pattern bson.Raw) (Key, bool) {
 	elements, err := pattern.Elements()
-	plain := err == nil
 	key := make(Key, len(elements))
 	for i, element := range elements {
-		kind, isNamed := element.Value().StringValueOK()
-		key[i] = Field{
-			Name:       element.Key(),
-			Hashed:     kind == "hashed",
-			Descending: element.Value().IsNumber() && CompareValues(element.Value(), Int64(0)) < 0,
+		key[i].Name = element.Key()
+		switch kind, isNamed := element.Value().StringValueOK(); {
+		case kind == "hashed":
+			key[i].Hashed = true
+		case isNamed:
+			key[i].Type = kind
+		default:
+			direction, _ := WholeNumber(element.Value())
+			key[i].Descending = element.Value().IsNumber() && CompareValues(element.Value(), Int64(0)) < 0
+			key[i].Irregular = direction != 1 && direction != -1
 		}
-		plain = plain && (!isNamed || key[i].Hashed) && !strings.HasSuffix(element.Key(), "$**")
 	}
-	return key, plain
+	return key, err == nil && key.IsPlain()
 }
 
-// Check refuses a key that no server accepts.
-func (k Key) Check() error {
-	if len(k) == 0 || len(k) > maxKeyFields {
-		return fmt.Errorf("a key has 1 to %d fields, and this one has %d", maxKeyFields, len(k))
+// Check refuses a shard key that no server accepts.
+func (k Key) Check() error { return k.check(CheckFieldName) }
+
+func (k Key) check(checkName func(string) error) error {
+	if len(k) == 0 || len(k) > MaxKeyFields {
+		return fmt.Errorf("a key has 1 to %d fields, and this one has %d", MaxKeyFields, len(k))
 	}
 	for i, field := range k {
-		if err := CheckFieldName(field.Name); err != nil {
+		if err := checkName(field.Name); err != nil {
 			return err
 		}
 		if field.Hashed && field.Descending {
@@ -114,12 +123,18 @@ func (k Key) HasPrefix(prefix Key) bool {
 func (k Key) BSON() bson.D {
 	pattern := make(bson.D, len(k))
 	for i, field := range k {
-		pattern[i] = bson.E{Key: field.Name, Value: int32(1)}
+		direction := int32(1)
+		if field.Irregular {
+			direction = 2
+		}
+		pattern[i] = bson.E{Key: field.Name, Value: direction}
 		switch {
+		case field.Type != "":
+			pattern[i].Value = field.Type
 		case field.Hashed:
 			pattern[i].Value = "hashed"
 		case field.Descending:
-			pattern[i].Value = int32(-1)
+			pattern[i].Value = -direction
 		}
 	}
 	return pattern
@@ -140,6 +155,8 @@ func (k Key) HCL() string {
 	for i, field := range k {
 		option := ""
 		switch {
+		case field.Type != "":
+			option = fmt.Sprintf(", type = %q", field.Type)
 		case field.Hashed:
 			option = ", hashed = true"
 		case field.Descending:

@@ -68,15 +68,20 @@ func (t *TimeSeries) CheckKey(key Key) error {
 		return nil
 	}
 	for i, field := range key {
-		_, isMeta := cutPath(field.Name, t.MetaField)
 		switch {
 		case field.Name == t.TimeField && (field.Hashed || i != len(key)-1):
 			return fmt.Errorf("the time field %q can only be the key's last field, and cannot be hashed", field.Name)
-		case field.Name != t.TimeField && !isMeta:
+		case field.Name != t.TimeField && !t.IsMeta(field.Name):
 			return fmt.Errorf("a time series is sharded on its meta field, parts of it, or its time field, and %q is none of those", field.Name)
 		}
 	}
 	return nil
+}
+
+// IsMeta reports whether a field is the meta field, or a part of it.
+func (t *TimeSeries) IsMeta(field string) bool {
+	_, isMeta := cutPath(field, t.MetaField)
+	return isMeta
 }
 
 // Timeless is b with MinKey for the time field, the only value that the server takes in a zone's bound.

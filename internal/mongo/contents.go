@@ -11,10 +11,6 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
-type collation struct{ Locale string }
-
-func (c *collation) isSet() bool { return c != nil && c.Locale != "simple" }
-
 // Contents is the part that reads the options, indexes and size.
 func Contents(ctx context.Context, c *Client, state *catalog.CollectionState) error {
 	parts := []Part{Indexes, Documents}
@@ -68,65 +64,24 @@ func Options(ctx context.Context, c *Client, state *catalog.CollectionState) err
 		return err
 	}
 	var options struct {
-		Capped     bool
-		Collation  *collation
-		TimeSeries *keyspace.TimeSeries
+		Capped                            bool
+		ClusteredIndex                    bson.RawValue
+		Collation                         catalog.Collation
+		Validator                         bson.Raw
+		ValidationLevel, ValidationAction string
+		Images                            struct{ Enabled bool } `bson:"changeStreamPreAndPostImages"`
+		Expiry                            *int64                 `bson:"expireAfterSeconds,truncate"`
+		TimeSeries                        *keyspace.TimeSeries
 	}
 	err = bson.Unmarshal(found[0].Options, &options)
 	// The view over system.buckets has no UUID.
 	state.TimeSeries, state.SingleNamespace = options.TimeSeries, options.TimeSeries != nil && found[0].Info.UUID != nil
 	state.Contents.CollectionKind = catalog.CollectionKind{
-		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Collated: options.Collation.isSet(), Options: found[0].Options,
+		Exists: true, View: found[0].Type == "view", Capped: options.Capped, Clustered: !options.ClusteredIndex.IsZero() && options.TimeSeries == nil,
+		Collation: options.Collation.OrSimple(), Validator: options.Validator, ValidationLevel: options.ValidationLevel, ValidationAction: options.ValidationAction,
+		ChangeStreamImages: options.Images.Enabled, ExpireAfterSeconds: options.Expiry, Options: found[0].Options,
 	}
 	return err
-}
-
-// Indexes is the part that reads the indexes, as one shard has them.
-func Indexes(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
-	state.Contents.Indexes, err = c.indexes(ctx, state.Namespace)
-	return err
-}
-
-// IndexSpec is an index as the server lists it.
-type IndexSpec struct {
-	Name      string     `bson:"name"`
-	Key       bson.Raw   `bson:"key"`
-	Unique    bool       `bson:"unique"`
-	Sparse    bool       `bson:"sparse"`
-	Hidden    bool       `bson:"hidden"`
-	Filter    bson.Raw   `bson:"partialFilterExpression"`
-	Expiry    *int64     `bson:"expireAfterSeconds,truncate"`
-	Collation *collation `bson:"collation"`
-}
-
-// Index is the spec in the catalog's terms.
-func (s IndexSpec) Index() catalog.Index {
-	key, plain := keyspace.KeyFromBSON(s.Key)
-	return catalog.Index{
-		Name: s.Name, Key: key, Unique: s.Unique, Sparse: s.Sparse, Hidden: s.Hidden,
-		PartialFilter: s.Filter, ExpireAfterSeconds: s.Expiry, Collated: s.Collation.isSet(), Special: !plain,
-	}
-}
-
-func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]catalog.Index, error) {
-	return c.listIndexes(ctx, namespace.Database, Doc("listIndexes", namespace.Collection))
-}
-
-// storedIndexes has a time series' indexes in its buckets' field names.
-func (c *Client) storedIndexes(ctx context.Context, state catalog.CollectionState) ([]catalog.Index, error) {
-	return c.listIndexes(ctx, state.Namespace.Database, state.OnStored(Doc("listIndexes", state.Stored().Collection)))
-}
-
-func (c *Client) listIndexes(ctx context.Context, database string, request bson.D) ([]catalog.Index, error) {
-	specs, err := AskAll[IndexSpec](ctx, c, database, request)
-	if HasCode(err, CodeNamespaceNotFound) {
-		return nil, nil
-	}
-	indexes := make([]catalog.Index, len(specs))
-	for i, spec := range specs {
-		indexes[i] = spec.Index()
-	}
-	return indexes, err
 }
 
 // KeyValues is the part that reads key's fields from a few documents. It follows Documents.

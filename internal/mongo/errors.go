@@ -16,7 +16,6 @@ import (
 const (
 	CodeUnauthorized      = 13
 	CodeNamespaceNotFound = 26
-	codeMaxTimeExpired    = 50
 	CodeNoPrimary         = 133
 	codeReshardInProgress = 338
 	CodeNoDefaultsOnShard = 51301
@@ -107,4 +106,10 @@ var quotedValues = regexp.MustCompile(`(?s)(dup key|extract geo keys|language ov
 // withoutValues is the text of a server's error, less the values of users' documents that it quotes.
 func withoutValues(err error) string {
 	return strings.Replace(quotedValues.ReplaceAllString(err.Error(), "$1 (values left out)"), "dup key", "duplicate key", 1)
+}
+
+// isRefusal reports whether the server answered, and would answer the same again.
+func isRefusal(err error) bool {
+	_, answered := errors.AsType[mongo.ServerError](err)
+	return answered && !IsTransient(err) && !isConflict(err)
 }

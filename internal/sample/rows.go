@@ -27,7 +27,7 @@ func (s sampler) readRuns(ctx context.Context, runs []stratum, fields []string) 
 	documents, err := aggregateAll[bson.Raw](ctx, s, pipelines)
 	rows, id := rowsOf(documents), slices.Index(fields, "_id")
 	byID := func(a, b keycheck.Row) int { return keyspace.CompareValues(a.Values[id], b.Values[id]) }
-	if s.now.Contents.Collated {
+	if s.now.Contents.Collated() {
 		// Strata can overlap where the collation orders characters in its own way.
 		slices.SortStableFunc(rows, byID)
 		rows = slices.CompactFunc(rows, func(a, b keycheck.Row) bool { return byID(a, b) == 0 })

@@ -97,7 +97,7 @@ func (s sampler) cut(whole stratum, n float64) (filters []bson.D) {
 
 // comparable drops the case of text under a collation, whose order pays little heed to it.
 func (s sampler) comparable(id bson.RawValue) bson.RawValue {
-	if text, ok := id.StringValueOK(); ok && s.now.Contents.Collated {
+	if text, ok := id.StringValueOK(); ok && s.now.Contents.Collated() {
 		return keyspace.Encode(strings.ToLower(text))
 	}
 	return id

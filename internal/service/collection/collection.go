@@ -147,6 +147,9 @@ func (m *collectionModel) Settings() (s plan.Settings) {
 }
 
 func (m *collectionModel) Announce() error {
+	if attrs.Known(m.Key, m.TimeSeries) {
+		siblingsOn(m.Run, m.Parsed()).declareCollection(*m.recorded())
+	}
 	m.Run.Bring(plan.CollectionExists(m.Parsed()), plan.Sharded(m.Parsed(), nil), plan.Sharded(m.Parsed(), attrs.KeyOf(m.Key)))
 	return nil
 }

@@ -100,7 +100,7 @@ func firstSharding(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 	if wanted.Unique {
 		step.Command = append(step.Command, plan.Field("unique", true))
 	}
-	if now.Contents.Collated {
+	if now.Contents.Collated() {
 		step.Command = append(step.Command, simpleCollation)
 	}
 	if wanted.TimeSeries != nil && !now.Contents.Exists {

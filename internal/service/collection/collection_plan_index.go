@@ -1,13 +1,9 @@
 package collection
 
 import (
-	"fmt"
-	"strings"
-
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
-	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
@@ -24,19 +20,12 @@ func supportKey(wanted collectionSpec, now catalog.CollectionState) []plan.Step 
 	if hidden, ok := now.Contents.FindIndex(serves); ok {
 		return []plan.Step{modifyIndex(now.Namespace, hidden.Name, "unhide the shard key's index", plan.Field("hidden", false))}
 	}
-	index := catalog.Index{Name: unusedIndexName(wanted.Key, now.Contents), Key: wanted.Key, Unique: wanted.Unique}
-	return []plan.Step{createIndex(index, now, simpleCollation)}
+	index := catalog.Index{Name: wanted.Key.IndexName(), Key: wanted.Key, Unique: wanted.Unique, Collation: catalog.SimpleCollation}
+	if _, taken := now.Contents.FindIndex(catalog.Named(index.Name)); taken {
+		index.Name += keyIndexSuffix
+	}
+	return []plan.Step{buildIndex(index, now)}
 }
 
-// unusedIndexName is the server's usual name, unless an index of another kind has it.
-func unusedIndexName(key keyspace.Key, contents catalog.Contents) string {
-	parts := make([]string, len(key))
-	for i, element := range key.BSON() {
-		parts[i] = fmt.Sprintf("%s_%v", element.Key, element.Value)
-	}
-	name := strings.Join(parts, "_")
-	if _, taken := contents.FindIndex(func(i catalog.Index) bool { return i.Name == name }); taken {
-		return name + "_shard_key"
-	}
-	return name
-}
+// keyIndexSuffix follows the server's usual name, if an index of another kind has that.
+const keyIndexSuffix = "_shard_key"

@@ -13,3 +13,15 @@ func (m *collectionModel) DestroyEffect() string {
 	}
 	return ""
 }
+
+func (m *indexModel) DestroyEffect() string {
+	switch {
+	case m.OnDestroy.ValueString() == plan.Keep:
+		return ""
+	case m.Unique.ValueBool() && m.OnDestroy.IsNull():
+		return "The index will be dropped only if the collection is empty."
+	case m.Unique.ValueBool():
+		return "The index will be dropped, and duplicates can be written while it is gone."
+	}
+	return "The index will be dropped, and queries that use it may scan the collection."
+}

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -22,6 +23,9 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
+// maxWeight is the server's limit for a field of a text index.
+const maxWeight = 99_999
+
 // slashEscaper keeps the last slash of an import ID the one after the namespace.
 var (
 	slashEscaper   = strings.NewReplacer("%", "%25", "/", "%2F")
@@ -29,17 +33,20 @@ var (
 )
 
 func newIndex() lifecycle.Definition {
-	key := attrs.Key("The indexed fields, in order.")
-	key.NestedObject.Attributes["descending"] = schema.BoolAttribute{MarkdownDescription: "Sort the field from high to low.", Optional: true}
+	key := attrs.Key("The indexed fields, in order. A field named `$**` or `attrs.$**` makes a wildcard index.")
+	key.NestedObject.Attributes["descending"] = optionalFlag("Sort the field from high to low.")
+	key.NestedObject.Attributes["type"] = optionalChoice("`text`, `2dsphere` or `2d`.", keyspace.IndexTypes...)
 	return &lifecycle.Resource[indexModel, *indexModel]{
 		Name:             "index",
 		Description:      "An index, on every shard that holds its collection.",
 		SubjectAttribute: "name",
 		Timeout:          lifecycle.SlowTimeout,
 		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
-		NeededAtPlan:     []string{"key", "unique", "sparse", "partial_filter", "expire_after_seconds"},
-		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
-		Importable:       listIndexes,
+		NeededAtPlan: []string{
+			"key", "unique", "sparse", "partial_filter", "expire_after_seconds", "collation", "weights", "default_language", "language_override", "wildcard_projection",
+		},
+		Roles:      []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
+		Importable: listIndexes,
 		Attributes: map[string]schema.Attribute{
 			"namespace": attrs.Namespace(),
 			"name": schema.StringAttribute{
@@ -49,16 +56,29 @@ func newIndex() lifecycle.Definition {
 				Validators:          []validator.String{stringvalidator.NoneOf("", "*", "_id_")},
 			},
 			"key":            key,
-			"unique":         attrs.Flag(false, "Allow each value only once. On a sharded collection the index must start with the shard key's fields. Defaults to `false`."),
+			"unique":         attrs.Flag(false, "Allow each value only once. On a sharded collection the index must start with the shard key's fields, and have the simple collation. Defaults to `false`."),
 			"sparse":         attrs.Flag(false, "Leave out documents that lack the fields. Defaults to `false`."),
-			"hidden":         attrs.Flag(false, "Keep the index up to date, but let no query use it. It changes in place. Defaults to `false`."),
+			"hidden":         attrs.Flag(false, "Keep the index up to date, but let no query use it. Defaults to `false`."),
 			"partial_filter": schema.StringAttribute{MarkdownDescription: "Index only the documents that match this filter, given as Extended JSON.", Optional: true},
 			"expire_after_seconds": schema.Int64Attribute{
-				MarkdownDescription: "Have the server delete each document this long after the date in the index's one field. Adding or changing it is done in place.",
+				MarkdownDescription: "Have the server delete each document this long after the date in the index's one field.",
 				Optional:            true,
 				Validators:          []validator.Int64{int64validator.Between(0, math.MaxInt32)},
 			},
-			"on_every_shard": attrs.Health("False if a shard that holds the collection lacks the index. The next apply builds it there."),
+			"collation": collationAttribute("How strings compare. If omitted, an index that exists keeps its own, and a new one takes the collection's."),
+			"weights": schema.MapAttribute{
+				MarkdownDescription: "How much each field of a text index counts. The default is 1.",
+				ElementType:         types.Int64Type,
+				Optional:            true,
+				Validators:          []validator.Map{mapvalidator.NoNullValues(), mapvalidator.ValueInt64sAre(int64validator.Between(1, maxWeight))},
+			},
+			"default_language":    schema.StringAttribute{MarkdownDescription: "The language of a text index, or `none`. The default is `english`.", Optional: true, Validators: attrs.NotEmpty},
+			"language_override":   schema.StringAttribute{MarkdownDescription: "The field in which a document names its own language. The default is `language`.", Optional: true, Validators: attrs.NotEmpty},
+			"wildcard_projection": schema.StringAttribute{MarkdownDescription: "The fields that `$**` covers or leaves out, given as Extended JSON.", Optional: true},
+			"confirm":             attrs.Confirm("an expiry that covers existing documents"),
+			"on_destroy": optionalChoice("`drop` or `keep`. If omitted, destroy keeps a unique index of a collection that has documents, and drops any other.",
+				plan.Drop, plan.Keep),
+			"on_every_shard": attrs.Health("False if a shard lacks the index or defines it in another way, or if a change was interrupted. The next apply repairs that."),
 		},
 	}
 }
@@ -66,6 +86,7 @@ func newIndex() lifecycle.Definition {
 type indexModel struct {
 	lifecycle.Common
 	attrs.Namespaced
+	attrs.Confirming
 	Name               types.String `tfsdk:"name"`
 	Key                types.List   `tfsdk:"key"`
 	Unique             types.Bool   `tfsdk:"unique"`
@@ -73,6 +94,12 @@ type indexModel struct {
 	Hidden             types.Bool   `tfsdk:"hidden"`
 	PartialFilter      types.String `tfsdk:"partial_filter"`
 	ExpireAfterSeconds types.Int64  `tfsdk:"expire_after_seconds"`
+	Collation          types.Object `tfsdk:"collation"`
+	Weights            types.Map    `tfsdk:"weights"`
+	DefaultLanguage    types.String `tfsdk:"default_language"`
+	LanguageOverride   types.String `tfsdk:"language_override"`
+	WildcardProjection types.String `tfsdk:"wildcard_projection"`
+	OnDestroy          types.String `tfsdk:"on_destroy"`
 	OnEveryShard       types.Bool   `tfsdk:"on_every_shard"`
 }
 
@@ -94,99 +121,61 @@ func (m *indexModel) ParseImportID(id string) error {
 	return m.SetNamespace(id[:slash])
 }
 
+// definition has the attributes that say what is indexed, and how.
+func (m *indexModel) definition() []attr.Value {
+	return []attr.Value{m.Key, m.Unique, m.Sparse, m.PartialFilter, m.ExpireAfterSeconds, m.Collation, m.Weights, m.DefaultLanguage, m.LanguageOverride, m.WildcardProjection}
+}
+
 func (m *indexModel) Validate() error {
-	err := errors.Join(m.CheckNamespace(), attrs.CheckKey("key", "index key", m.Key))
-	if attrs.Given(m.PartialFilter) {
-		_, malformed := keyspace.ParseDocument(m.PartialFilter.ValueString())
-		err = errors.Join(err, plan.Invalid("partial_filter", malformed))
-	}
-	if err != nil || !attrs.Given(m.Key) || !attrs.Known(m.Key, m.ExpireAfterSeconds) {
+	err := errors.Join(
+		m.CheckNamespace(),
+		checkCollation(m.Collation),
+		checkDocument("partial_filter", m.PartialFilter, keyspace.CheckPartialFilter),
+		checkDocument("wildcard_projection", m.WildcardProjection, checkProjection),
+	)
+	// An option that is not known yet reads as omitted, which is wrong only for a projection that is needed.
+	if err != nil || !attrs.Given(m.Key) || !attrs.Known(m.Key, m.WildcardProjection) {
 		return err
 	}
-	return checkIndexOptions(*m.spec())
+	return checkIndexOptions(m.spec())
 }
 
-func (m *indexModel) spec() *catalog.Index {
-	if m == nil {
-		return nil
-	}
+func (m *indexModel) spec() catalog.Index {
 	index := catalog.Index{
-		Name: m.Name.ValueString(), Key: attrs.KeyOf(m.Key),
+		Name: m.Name.ValueString(), Key: indexKeyOf(m.Key),
 		Unique: m.Unique.ValueBool(), Sparse: m.Sparse.ValueBool(), Hidden: m.Hidden.ValueBool(),
-		ExpireAfterSeconds: m.ExpireAfterSeconds.ValueInt64Pointer(),
+		PartialFilter: documentOf(m.PartialFilter), Collation: collationOf(m.Collation), WildcardProjection: documentOf(m.WildcardProjection),
+		Text: catalog.TextOptions{Weights: weightsOf(m.Weights), DefaultLanguage: m.DefaultLanguage.ValueString(), LanguageOverride: m.LanguageOverride.ValueString()},
 	}
-	if attrs.Given(m.PartialFilter) {
-		index.PartialFilter, _ = keyspace.ParseDocument(m.PartialFilter.ValueString())
+	if attrs.Given(m.ExpireAfterSeconds) {
+		index.ExpireAfterSeconds = m.ExpireAfterSeconds.ValueInt64Pointer()
 	}
-	return &index
+	return index
 }
 
-func (m *indexModel) Replacing(prior *indexModel) []string {
-	if attrs.Known(m.Key, m.Unique, m.Sparse, m.PartialFilter) && !prior.spec().NeedsRebuild(*m.spec()) {
-		return nil
+func (m *indexModel) Announce() error {
+	if attrs.Known(m.definition()...) {
+		siblingsOn(m.Run, m.Parsed()).declareIndex(m.spec())
 	}
-	return []string{"key", "unique", "sparse", "partial_filter", "expire_after_seconds"}
-}
-
-func (m *indexModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
-	now, err := observeIndexCopies(ctx, client, m.Parsed(), m.Name.ValueString())
-	if err != nil || len(now.Copies) == 0 {
-		return false, err
-	}
-	// Where shards disagree, a copy that differs is the one to show.
-	recorded := *m.spec()
-	index := now.Copies[max(slices.IndexFunc(now.Copies, func(i catalog.Index) bool { return !i.Same(recorded) }), 0)]
-	if index.Special {
-		return false, errors.New("it is a text, geospatial or wildcard index, which this resource cannot express")
-	}
-	m.Key = attrs.RefreshedKey(ctx, m.Key, index.Key)
-	m.Unique, m.Sparse, m.Hidden = types.BoolValue(index.Unique), types.BoolValue(index.Sparse), types.BoolValue(index.Hidden)
-	m.ExpireAfterSeconds = types.Int64PointerValue(index.ExpireAfterSeconds)
-	if index.PartialFilter == nil {
-		m.PartialFilter = types.StringNull()
-	} else if !keyspace.SameDocument(index.PartialFilter, recorded.PartialFilter) {
-		m.PartialFilter = types.StringValue(keyspace.DocumentJSON(index.PartialFilter))
-	}
-	m.OnEveryShard = types.BoolValue(len(now.Lacking) == 0)
-	return true, nil
-}
-
-func (m *indexModel) Settings() (s plan.Settings) {
-	index := m.spec()
-	s.Add(true, "key", "this index on %s", index.Key)
-	s.Add(true, "unique", "unique = %t on this index", index.Unique)
-	s.Add(true, "sparse", "sparse = %t on this index", index.Sparse)
-	s.Add(true, "hidden", "hidden = %t on this index", index.Hidden)
-	s.Add(true, "expire_after_seconds", "expire_after_seconds = %s on this index", m.ExpireAfterSeconds)
-	s.Add(m.OnEveryShard.ValueBool(), "on_every_shard", "this index on every shard")
-	return append(s, plan.Setting{Attribute: "partial_filter", Value: keyspace.CanonicalDocument(index.PartialFilter), Text: "partial_filter = " + m.PartialFilter.String() + " on this index"})
+	return nil
 }
 
 func (m *indexModel) PlanApply(*indexModel) (mongo.Planner, error) {
-	return lifecycle.PlanFrom(m.observe, func(now indexState) (plan.Plan, error) {
-		return planIndex(*m.spec(), now)
-	}), nil
+	observe := func(ctx context.Context, client *mongo.Client) (indexState, error) {
+		return observeIndexChange(ctx, client, m.Parsed(), m.spec(), siblingsOn(m.Run, m.Parsed()).read())
+	}
+	return lifecycle.PlanFrom(observe, func(now indexState) (plan.Plan, error) { return planIndex(m.spec(), now) }), nil
 }
 
 func (m *indexModel) PlanDestroy() (mongo.Planner, error) {
-	return lifecycle.PlanFrom(m.observe, func(now indexState) (plan.Plan, error) { return planIndexDestroy(*m.spec(), now) }), nil
-}
-
-func (m *indexModel) observe(ctx context.Context, client *mongo.Client) (indexState, error) {
-	return observeIndex(ctx, client, m.Parsed(), m.Name.ValueString())
-}
-
-func listIndexes(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
-	keys := make(map[keyspace.Namespace]keyspace.Key)
-	for _, c := range inventory.Sharded() {
-		keys[c.Namespace] = c.Sharding.Key
-	}
-	for namespace, indexes := range inventory.Indexes {
-		for _, index := range indexes {
-			isKeyIndex := index.Key.Equal(keys[namespace]) && index.Supports(keys[namespace])
-			listing.Add(!isKeyIndex && !index.Special && checkIndexOptions(index) == nil, indexID(namespace.String(), index.Name))
+	return func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		now, err := observeIndex(ctx, client, m.Parsed(), m.Name.ValueString())
+		if err != nil {
+			return plan.Plan{}, err
 		}
-	}
-	listing.Incomplete = inventory.IndexesErr
-	return listing
+		if copies := now.copies(); len(copies) > 0 && m.OnDestroy.ValueString() != plan.Keep {
+			siblingsOn(m.Run, m.Parsed()).release(copies[0], now.Expiries())
+		}
+		return planIndexDestroy(m.OnDestroy.ValueString(), now), nil
+	}, nil
 }

@@ -5,50 +5,78 @@ import (
 	"context"
 	"slices"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
-// observeIndexCopies asks each shard that holds the collection about one index. listIndexes asks only one.
-func observeIndexCopies(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, name string) (state indexState, err error) {
-	type row struct {
-		Shard    string
-		Building bool
-		Spec     mongo.IndexSpec
+// observeCopies reads the kind of a collection, and each shard's indexes.
+func observeCopies(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
+	var copiesErr error
+	err := c.Fill(ctx, now, mongo.Options, func(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
+		copiesErr = mongo.IndexesByShard(ctx, c, now)
+		return nil
+	})
+	// A view answers with an error, or with the indexes of its source.
+	if now.Contents.View {
+		now.Contents.ByShard = nil
+		return err
 	}
-	rows, err := mongo.Aggregate[row](ctx, c, namespace, mongo.Doc("$indexStats", struct{}{}), mongo.Doc("$sort", mongo.Doc("shard", 1)))
-	if mongo.HasCode(err, mongo.CodeNamespaceNotFound) {
-		return state, nil
-	}
-	having := make(map[string]bool)
-	for _, row := range rows {
-		if row.Spec.Name == name && !row.Building {
-			having[row.Shard] = true
-			state.Copies = append(state.Copies, row.Spec.Index())
-		}
-	}
-	for _, row := range rows {
-		if !having[row.Shard] {
-			state.Lacking = append(state.Lacking, row.Shard)
-		}
-	}
-	state.Lacking = slices.Compact(state.Lacking)
-	return state, err
+	return cmp.Or(err, copiesErr)
 }
 
 // observeIndex reads one index and its collection.
-func observeIndex(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, name string) (state indexState, err error) {
-	var copiesErr error
-	copies := func(ctx context.Context, c *mongo.Client, _ *catalog.CollectionState) error {
-		state, copiesErr = observeIndexCopies(ctx, c, namespace, name)
-		return nil
+func observeIndex(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, name string) (now indexState, err error) {
+	now.Name = name
+	if now.CollectionState, err = c.Collection(ctx, namespace, mongo.Contents); err != nil || !now.Contents.Exists || now.Contents.View {
+		return now, err
 	}
-	collection, err := c.Collection(ctx, namespace, mongo.Contents, copies)
-	// A view answers with an error, or with the indexes of its source.
-	if collection.Contents.View {
-		return indexState{CollectionState: collection}, err
+	parts := []mongo.Part{mongo.IndexesByShard}
+	if now.Sharding != nil {
+		parts = append(parts, mongo.Multikey(now.Sharding.Key))
 	}
-	state.CollectionState = collection
-	return state, cmp.Or(err, copiesErr)
+	err = c.Fill(ctx, &now.CollectionState, parts...)
+	return now, err
+}
+
+// observeIndexChange also asks the server, and the documents, whatever could stop the wanted index.
+func observeIndexChange(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, wanted catalog.Index, siblings declared) (indexState, error) {
+	now, err := observeIndex(ctx, c, namespace, wanted.Name)
+	if err != nil {
+		return now, err
+	}
+	now.expect(siblings)
+	if wanted = now.resolve(wanted); now.has(wanted) {
+		return now, nil
+	}
+	if err := cmp.Or(c.CheckCollation(ctx, wanted.Collation), c.CheckFilter(ctx, "partial_filter", wanted.PartialFilter), requireIndexFeatures(ctx, c, wanted, now)); err != nil {
+		return now, err
+	}
+	if now.Exposure, err = observeExposure(ctx, c, wanted.Expiry(), now.CollectionState, siblings.Expiries); err != nil || !now.Contents.HasDocuments() {
+		return now, err
+	}
+	count := func(into *catalog.Count, stages []bson.D) func(context.Context) error {
+		return func(ctx context.Context) (err error) {
+			if stages != nil {
+				*into, err = c.Count(ctx, namespace, wanted.Collation, slices.Insert(stages, 0, mongo.Doc("$limit", catalog.CountLimit))...)
+			}
+			return err
+		}
+	}
+	err = mongo.Together(ctx, count(&now.Duplicates, now.duplicatesQuery(wanted)), count(&now.Arrays, now.arraysQuery(wanted)))
+	return now, err
+}
+
+func requireIndexFeatures(ctx context.Context, c *mongo.Client, wanted catalog.Index, now indexState) error {
+	switch expires := wanted.ExpireAfterSeconds != nil; {
+	case wanted.Key.HasWildcard() && (len(wanted.Key) > 1 || wanted.Key[0].Descending):
+		return c.Require(ctx, mongo.CompoundWildcard, "key")
+	case expires && now.TimeSeries != nil && wanted.PartialFilter != nil:
+		return c.Require(ctx, mongo.TimeSeriesTTLIndex, "expire_after_seconds")
+	case expires && now.Contents.Capped:
+		return c.Require(ctx, mongo.CappedTTLIndex, "expire_after_seconds")
+	}
+	return nil
 }

@@ -2,6 +2,8 @@ package collection
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -10,22 +12,15 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
-func createIndex(index catalog.Index, now catalog.CollectionState, options ...bson.E) plan.Step {
-	definition := bson.D{plan.Field("key", index.Key.BSON()), plan.Field("name", index.Name)}
-	for _, flag := range []bson.E{plan.Field("unique", index.Unique), plan.Field("sparse", index.Sparse), plan.Field("hidden", index.Hidden)} {
-		if flag.Value == true {
-			definition = append(definition, flag)
-		}
-	}
-	if index.PartialFilter != nil {
-		definition = append(definition, plan.Field("partialFilterExpression", index.PartialFilter))
-	}
-	if index.ExpireAfterSeconds != nil {
-		definition = append(definition, plan.Field("expireAfterSeconds", *index.ExpireAfterSeconds))
+func buildIndex(index catalog.Index, now catalog.CollectionState) plan.Step {
+	definition := definitionOf(index)
+	// With no collation the index would take the collection's.
+	if index.Spec.Lookup("collation").IsZero() && (index.Collated() || now.Contents.Collated()) {
+		definition = append(definition, plan.Field("collation", index.Collation.OrSimple()))
 	}
 	step := plan.Step{
 		Database: now.Namespace.Database,
-		Command:  bson.D{plan.Field("createIndexes", now.Namespace.Collection), plan.Field("indexes", []bson.D{append(definition, options...)})},
+		Command:  bson.D{plan.Field("createIndexes", now.Namespace.Collection), plan.Field("indexes", []bson.D{definition})},
 		Reason:   "build the index " + index.Name,
 	}
 	if !now.Contents.HasDocuments() {
@@ -36,10 +31,59 @@ func createIndex(index catalog.Index, now catalog.CollectionState, options ...bs
 		index.Key, now.Contents.Size)
 }
 
-func modifyIndex(namespace keyspace.Namespace, name, reason string, option bson.E) plan.Step {
+// definitionOf repeats an observed index word for word.
+func definitionOf(index catalog.Index) (definition bson.D) {
+	if index.Spec != nil {
+		_ = bson.Unmarshal(index.Spec, &definition) // It has been decoded before.
+		return definition
+	}
+	var weights bson.D
+	for _, field := range slices.Sorted(maps.Keys(index.Text.Weights)) {
+		weights = append(weights, plan.Field(field, index.Text.Weights[field]))
+	}
+	return fieldsThatAreSet(
+		option{true, plan.Field("key", index.Key.BSON())},
+		option{true, plan.Field("name", index.Name)},
+		option{index.Unique, plan.Field("unique", true)},
+		option{index.Sparse, plan.Field("sparse", true)},
+		option{index.Hidden, plan.Field("hidden", true)},
+		option{index.PartialFilter != nil, plan.Field("partialFilterExpression", index.PartialFilter)},
+		option{index.ExpireAfterSeconds != nil, plan.Field("expireAfterSeconds", index.ExpireAfterSeconds)},
+		option{weights != nil, plan.Field("weights", weights)},
+		option{index.Text.DefaultLanguage != "", plan.Field("default_language", index.Text.DefaultLanguage)},
+		option{index.Text.LanguageOverride != "", plan.Field("language_override", index.Text.LanguageOverride)},
+		option{index.WildcardProjection != nil, plan.Field("wildcardProjection", index.WildcardProjection)},
+	)
+}
+
+// option is a field that a command has only if it is set.
+type option struct {
+	isSet bool
+	field bson.E
+}
+
+func fieldsThatAreSet(options ...option) (fields bson.D) {
+	for _, o := range options {
+		if o.isSet {
+			fields = append(fields, o.field)
+		}
+	}
+	return fields
+}
+
+func modifyCollection(namespace keyspace.Namespace, reason string, changes ...bson.E) plan.Step {
+	return plan.Step{Database: namespace.Database, Command: append(bson.D{plan.Field("collMod", namespace.Collection)}, changes...), Reason: reason}
+}
+
+func modifyIndex(namespace keyspace.Namespace, name, reason string, change bson.E) plan.Step {
+	return modifyCollection(namespace, reason, plan.Field("index", bson.D{plan.Field("name", name), change}))
+}
+
+// dropIndex also stops an unfinished build.
+func dropIndex(namespace keyspace.Namespace, name string) plan.Step {
 	return plan.Step{
 		Database: namespace.Database,
-		Command:  bson.D{plan.Field("collMod", namespace.Collection), plan.Field("index", bson.D{plan.Field("name", name), option})},
-		Reason:   reason,
+		Command:  bson.D{plan.Field("dropIndexes", namespace.Collection), plan.Field("index", []string{name})},
+		Reason:   "drop the index " + name,
 	}
 }

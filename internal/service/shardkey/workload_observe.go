@@ -19,7 +19,7 @@ func observeWorkload(ctx context.Context, client *mongo.Client, subject *keychec
 	if !now.Contents.Exists || now.Contents.View {
 		return nil
 	}
-	namespace, collated := now.Namespace, now.Contents.Collated
+	namespace, collated := now.Namespace, now.Contents.Collated()
 	optional := func(err error) error {
 		if mongo.HasCode(err, mongo.CodeUnauthorized) {
 			return nil

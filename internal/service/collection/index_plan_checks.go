@@ -1,0 +1,203 @@
+package collection
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
+)
+
+// maxIndexes is the server's limit for one collection.
+const maxIndexes = 64
+
+func (s indexState) refuse(attribute, format string, args ...any) *plan.Refusal {
+	return plan.Refuse(attribute, fmt.Sprintf("Invalid index %s on %s", s.Name, s.Namespace), format, args...)
+}
+
+// checkIndex refuses an index that the collection cannot take, as it is or as this plan makes it.
+func (s indexState) checkIndex(p *plan.Plan, wanted catalog.Index) error {
+	if s.Contents.View {
+		return s.refuse("namespace", "It is a view. Index the collection that it reads from.")
+	}
+	if !s.Contents.Exists {
+		p.Needs(plan.Refuse("namespace", s.Namespace.String()+" does not exist",
+			"Correct the name, or declare a mongoshard_collection and write namespace = mongoshard_collection.<name>.namespace so that it is made first.").Until(plan.CollectionExists(s.Namespace)))
+	}
+	return cmp.Or(checkIndexOptions(wanted), s.checkTimeSeries(wanted), s.checkShardKey(p, wanted), s.checkTwins(wanted), s.checkDocuments(wanted))
+}
+
+func (s indexState) checkShardKey(p *plan.Plan, wanted catalog.Index) error {
+	var present keyspace.Key
+	if s.Sharding != nil {
+		present = s.Sharding.Key
+	}
+	coming := present
+	if spec := s.Siblings.Collection; spec != nil {
+		coming = spec.Key
+	}
+	if refusal := s.refuseUniqueness(wanted, coming); refusal != nil {
+		return refusal
+	}
+	if refusal := s.refuseUniqueness(wanted, present); refusal != nil {
+		p.Needs(refusal.Until(plan.Always))
+	}
+	if coming.Equal(present) || coming == nil {
+		return nil
+	}
+	return checkBesideKeyIndex(wanted, coming, s.CollectionState)
+}
+
+func (s indexState) refuseUniqueness(wanted catalog.Index, key keyspace.Key) *plan.Refusal {
+	switch {
+	case key == nil || !wanted.BreaksUniqueness(key):
+		return nil
+	case wanted.Collated():
+		return s.refuse("unique",
+			"It would have the collation %s. Shards divide the key by its bytes, so values that the index takes as equal could be on two shards. Remove unique, or write:\n\n  collation = { locale = \"simple\" }", wanted.Collation)
+	}
+	return s.refuse("unique",
+		"Each shard sees only its own documents, so a unique index must start with the fields of the shard key %s. Put those first, or remove unique.", key)
+}
+
+// checkBesideKeyIndex refuses a declared index that would collide with the one that a new shard key brings.
+func checkBesideKeyIndex(index catalog.Index, key keyspace.Key, now catalog.CollectionState) error {
+	summary := fmt.Sprintf("Invalid index %s on %s", index.Name, now.Namespace)
+	_, exists := now.Contents.FindIndex(catalog.Named(index.Name))
+	switch isKeyIndex := index.Key.Equal(key) && index.Covers(key); {
+	case isKeyIndex && index.Hidden:
+		return plan.Refuse("hidden", summary, "It is the index of the shard key %s, so it cannot be hidden.", key)
+	case !isKeyIndex && !exists && index.Name == key.IndexName():
+		return plan.Refuse("name", summary,
+			"The index of the shard key %s gets this name. Choose another; or, to declare that very index, give it the key's fields, the simple collation and no sparse or partial_filter.", key)
+	}
+	return nil
+}
+
+// checkTwins refuses two declared indexes of which the server would keep only one.
+func (s indexState) checkTwins(wanted catalog.Index) error {
+	for _, other := range s.Siblings.Indexes {
+		sibling := indexState{CollectionState: s.CollectionState, Name: other.Name}
+		if other.Name != wanted.Name && sibling.resolve(other).Excludes(wanted) {
+			return s.refuse("key", "The configuration also has the index %q. The server keeps only one of two indexes that are alike, and only one text index. Remove one of the two.", other.Name)
+		}
+	}
+	return nil
+}
+
+func (s indexState) checkTimeSeries(wanted catalog.Index) error {
+	series := s.TimeSeries
+	if series == nil {
+		return nil
+	}
+	isMeasurement := func(name string) bool { return !strings.HasPrefix(name, "$") && !series.IsMeta(name) }
+	for _, field := range wanted.Key {
+		switch {
+		case field.Type == keyspace.Text:
+			return s.refuse("key", "A time series cannot have a text index.")
+		case series.IsMeta(field.Name):
+		case field.Hashed || field.IsWildcard() || field.Type == keyspace.Planar || field.Name == series.TimeField && field.Type != "":
+			return s.refuse("key", "In a time series, %q can be indexed only by its values. Hashed, wildcard and 2d fields must be parts of the meta field.", field.Name)
+		case wanted.Sparse && field.Name != series.TimeField:
+			return s.refuse("sparse", "In a time series, an index on the measurement %q cannot be sparse. Use partial_filter.", field.Name)
+		}
+	}
+	switch {
+	case wanted.Unique:
+		return s.refuse("unique", "A time series cannot have a unique index. Remove unique.")
+	case wanted.ExpireAfterSeconds != nil && (wanted.Key[0].Name != series.TimeField || wanted.PartialFilter == nil || slices.ContainsFunc(keyspace.FilterNames(wanted.PartialFilter), isMeasurement)):
+		return s.refuse("expire_after_seconds",
+			"A time series expires as a whole: set expire_after_seconds on its mongoshard_collection. From MongoDB 7.0, an index on the time field can also expire what a partial_filter on the meta field picks.")
+	case wanted.PartialFilter != nil && !wanted.Collation.Matches(s.Contents.Collation):
+		return s.refuse("collation", "In a time series, a partial index has the collection's collation. Remove collation.")
+	}
+	return nil
+}
+
+func (s indexState) checkRoom(wanted catalog.Index, more int) error {
+	if len(s.Contents.Indexes)+more > maxIndexes {
+		return s.refuse("name", "A collection can have %d indexes, and building %s needs room for one more. Drop one first.", maxIndexes, wanted.Name)
+	}
+	return nil
+}
+
+func (s indexState) checkDocuments(wanted catalog.Index) error {
+	switch {
+	case s.Duplicates.Documents > 0:
+		return s.refuse("unique", "Documents share their values of %s (at least %s). Remove the duplicates first, or remove unique.",
+			wording.List(wanted.Key.Names()), wording.Count(int(s.Duplicates.Documents), "such group"))
+	case s.Arrays.Documents > 0:
+		return s.refuse("key", "An index cannot hash an array, or have arrays in two of its fields, and at least %s would need that. Choose other fields, or leave those out with partial_filter.",
+			wording.Count(int(s.Arrays.Documents), "document"))
+	}
+	return nil
+}
+
+func match(query any) bson.D { return bson.D{plan.Field("$match", query)} }
+
+// indexedDocuments are the stages that leave what the index would hold.
+func indexedDocuments(index catalog.Index) []bson.D {
+	var anyField []bson.D
+	for _, field := range index.Key {
+		anyField = append(anyField, bson.D{plan.Field(field.Name, bson.D{plan.Field("$exists", true)})})
+	}
+	switch {
+	case index.PartialFilter != nil:
+		return []bson.D{match(index.PartialFilter)}
+	case index.Sparse:
+		return []bson.D{match(bson.D{plan.Field("$or", anyField)})}
+	}
+	return nil
+}
+
+// duplicatesQuery gives one row for each value that documents share. It is nil if there is nothing to ask.
+// It misses arrays that only overlap, which then fail the build.
+func (s indexState) duplicatesQuery(wanted catalog.Index) []bson.D {
+	// A number in a path is a position to an index, and a name to a pipeline.
+	hasPosition := func(f keyspace.Field) bool {
+		return slices.ContainsFunc(strings.Split(f.Name, "."), func(part string) bool { return strings.Trim(part, "0123456789") == "" })
+	}
+	if !wanted.Unique || wanted.Special() || slices.ContainsFunc(wanted.Key, hasPosition) {
+		return nil
+	}
+	var values bson.D
+	for i, field := range wanted.Key {
+		values = append(values, plan.Field(strconv.Itoa(i), bson.D{plan.Field("$ifNull", bson.A{"$" + field.Name, nil})}))
+	}
+	group := bson.D{plan.Field("_id", values), plan.Field("n", bson.D{plan.Field("$sum", 1)})}
+	return append(indexedDocuments(wanted), bson.D{plan.Field("$group", group)}, match(bson.D{plan.Field("n", bson.D{plan.Field("$gt", 1)})}))
+}
+
+// arraysQuery finds the documents whose arrays the index cannot hold. It is nil if there can be none.
+func (s indexState) arraysQuery(wanted catalog.Index) []bson.D {
+	if wanted.Special() || s.TimeSeries != nil {
+		return nil
+	}
+	// Only a field's first part is looked at, as two fields inside one array are allowed.
+	isArray := func(f keyspace.Field) bson.E {
+		root, _, _ := strings.Cut(f.Name, ".")
+		return plan.Field(root, bson.D{plan.Field("$type", "array")})
+	}
+	var cases []bson.D
+	for i, field := range wanted.Key {
+		if wanted.Key.IsHashed() {
+			cases = append(cases, bson.D{isArray(field)})
+		}
+		for _, earlier := range wanted.Key[:i] {
+			if isArray(earlier).Key != isArray(field).Key {
+				cases = append(cases, bson.D{isArray(earlier), isArray(field)})
+			}
+		}
+	}
+	if len(cases) == 0 {
+		return nil
+	}
+	return append(indexedDocuments(wanted), match(bson.D{plan.Field("$or", cases)}))
+}
