@@ -42,7 +42,7 @@ func (s Survey) drainOf(shard catalog.Shard) drain {
 	case len(unsharded) > 0:
 		next = obstacle{"it still holds the unsharded " + wording.List(unsharded), "Move each with shard and move_from on its mongoshard_collection"}
 	default:
-		next = obstacle{remedy: `It is empty: to remove it, destroy its mongoshard_shard with on_destroy = "drain"`}
+		next = obstacle{remedy: `It is empty: to remove it, destroy its mongoshard_shard with on_destroy = "drain" and drain_to`}
 	}
 	progress := fmt.Sprintf("%s and %s left", wording.Count(chunks, "chunk"), wording.Count(len(databases), "database"))
 	if chunks > 0 {
@@ -68,7 +68,7 @@ func (s Survey) drainObstacle(shard catalog.Shard) obstacle {
 			}
 		}
 	}
-	return cmp.Or(s.balancerObstacle(), obstacle{s.halted(shard.Name), `To wait for it and remove the shard, destroy its mongoshard_shard with on_destroy = "drain"`})
+	return cmp.Or(s.balancerObstacle(), obstacle{s.halted(shard.Name), `To wait for it and remove the shard, destroy its mongoshard_shard with on_destroy = "drain" and drain_to`})
 }
 
 func unfinishedDrain(s Survey, r *report) {

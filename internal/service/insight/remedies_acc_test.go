@@ -149,7 +149,7 @@ func TestEachFindingIsCuredByItsRemedy(t *testing.T) {
 func TestADrainAndAnUpgradeAreFinishedAsNamed(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 2})
-	shard := Shard("shard1", c.Shards[1].Seed(), `on_destroy = "drain"`)
+	shard := Shard("shard1", c.Shards[1].Seed(), `on_destroy = "drain"`, `drain_to = "shard0"`)
 	curedAsNamed(t, c, fault{
 		provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
 			c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`, `{"balancerStop":1}`)
