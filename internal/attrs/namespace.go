@@ -29,7 +29,10 @@ type Namespaced struct {
 
 func (n *Namespaced) ImportID() string { return n.Namespace.ValueString() }
 
-func (n *Namespaced) LockKey() string { return "collection " + n.Namespace.ValueString() }
+func (n *Namespaced) LockKey() string { return CollectionLock(n.Namespace.ValueString()) }
+
+// CollectionLock is the lock key of all work on one collection.
+func CollectionLock(namespace string) string { return "collection " + namespace }
 
 func (n *Namespaced) SetNamespace(text string) error {
 	n.Namespace = types.StringValue(text)

@@ -1,5 +1,11 @@
 package catalog
 
+import (
+	"strconv"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
 // BalancerSettings are the balancer's options. Zero values are the server's defaults.
 type BalancerSettings struct {
 	// Window has at most one element.
@@ -38,3 +44,14 @@ const (
 
 // MaxThrottleMembers is the largest write concern that the server can read.
 const MaxThrottleMembers = 50
+
+// ThrottleConcern is the write concern that Throttle stands for. It is nil for "true" and for none.
+func (s BalancerSettings) ThrottleConcern() bson.D {
+	if members, err := strconv.Atoi(s.Throttle); err == nil {
+		return bson.D{{Key: "w", Value: members}}
+	}
+	if s.Throttle == "" || s.Throttle == "true" {
+		return nil
+	}
+	return bson.D{{Key: "w", Value: s.Throttle}}
+}

@@ -15,3 +15,6 @@ func (s Size) String() string {
 	}
 	return fmt.Sprintf("%s, %s", wording.Count(int(s.Documents), "document"), wording.Bytes(s.Bytes))
 }
+
+// Storage is the size of some files, and how much of it is Free for reuse.
+type Storage struct{ Bytes, Free int64 }

@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const clockLayout = "15:04"
+
 // Window is a time in which the balancer may run: each day, or on one Day of the week.
 type Window struct {
 	Day   string `bson:"day,omitempty"`
@@ -43,7 +45,7 @@ func normalizeTime(text string) (string, error) {
 	if err != nil {
 		return text, fmt.Errorf("%q is not a time of day: write hours and minutes from 0:00 to 23:59", text)
 	}
-	return clock.Format("15:04"), nil
+	return clock.Format(clockLayout), nil
 }
 
 func normalizeDay(text string) (string, error) {
@@ -85,3 +87,45 @@ func Readable(stored []Window) bool {
 }
 
 func (w Window) String() string { return strings.TrimSpace(w.Day + " " + w.Start + " to " + w.Stop) }
+
+// Shift is the same window on a clock that is ahead by the given time. One that cannot be read stays as it is.
+func (w Window) Shift(by time.Duration) Window {
+	normal, err := w.Normalize()
+	if err != nil || by == 0 {
+		return w
+	}
+	start, stop := normal.at(normal.Start).Add(by), normal.at(normal.Stop).Add(by)
+	if w.Start, w.Stop = start.Format(clockLayout), stop.Format(clockLayout); w.Day != "" {
+		w.Day = start.Weekday().String()
+	}
+	return w
+}
+
+// at is a time of day on some date that has a normal window's day.
+func (w Window) at(clock string) time.Time {
+	t, _ := time.Parse(clockLayout, clock)
+	for w.Day != "" && t.Weekday().String() != w.Day {
+		t = t.AddDate(0, 0, 1)
+	}
+	return t
+}
+
+// IsOpen reports whether the window has a moment, on the clock of that moment's own zone.
+func (w Window) IsOpen(now time.Time) bool {
+	w, _ = w.Normalize()
+	clock := now.Format(clockLayout)
+	startsOn := func(day time.Time) bool { return w.Day == "" || w.Day == day.Weekday().String() }
+	if w.Start < w.Stop {
+		return startsOn(now) && w.Start <= clock && clock <= w.Stop
+	}
+	return startsOn(now) && w.Start <= clock || startsOn(now.AddDate(0, 0, -1)) && clock <= w.Stop
+}
+
+// DescribeWindows lists windows for a message.
+func DescribeWindows(windows []Window) string {
+	texts := make([]string, len(windows))
+	for i, window := range windows {
+		texts[i] = window.String()
+	}
+	return strings.Join(texts, ", ")
+}

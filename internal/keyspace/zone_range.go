@@ -16,6 +16,8 @@ type ZoneRange struct {
 	Range
 	Zone  string
 	Label string
+	// Fallback is, for a fallback range or what is left of one, the whole of it as it was declared.
+	Fallback *Range
 }
 
 // RangeText is a range as a configuration writes it. Nil means omitted.

@@ -34,7 +34,8 @@ type Operation struct {
 type Work struct {
 	// Preview gives the plan's refusals and warnings. It is optional.
 	Preview mongo.Planner
-	Run     func(ctx context.Context, run *Run, progress func(string)) error
+	// Run gives warnings of what it had to leave undone.
+	Run func(ctx context.Context, run *Run, progress func(string)) ([]plan.Warning, error)
 }
 
 func (o *Operation) typeName() string { return ProviderName + "_" + o.Name }
@@ -85,16 +86,19 @@ func (o *Operation) preview(ctx context.Context, run *Run, config tfsdk.Config, 
 
 func (o *Operation) perform(ctx context.Context, run *Run, config tfsdk.Config, progress func(string), diags *diag.Diagnostics) {
 	if work := o.prepare(ctx, config, diags); work != nil {
-		Report(diags, o.typeName()+" failed", work.Run(ctx, run, progress))
+		left, err := work.Run(ctx, run, progress)
+		warn(diags, left)
+		Report(diags, o.typeName()+" failed", err)
 	}
 }
 
 // Converge runs an operation's steps through the guard. An operation owns no setting and has no consent.
-func (r *Run) Converge(ctx context.Context, job mongo.Job) (mongo.Outcome, error) {
+func (r *Run) Converge(ctx context.Context, job mongo.Job) (left []plan.Warning, err error) {
 	planner := job.Planner
 	job.ShardLock, job.Planner = r.shardLock, func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
 		p, err := planner(ctx, client)
 		return p, cmp.Or(err, plan.Guard{}.CheckConsent(p))
 	}
-	return r.Client.Converge(ctx, job)
+	outcome, err := r.Client.Converge(ctx, job)
+	return outcome.Last.Left, err
 }

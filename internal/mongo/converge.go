@@ -122,6 +122,7 @@ func (a *attempt) advance(ctx context.Context, c *Client, p plan.Plan) error {
 	case err == nil && p.Waiting != "":
 		return a.wait(ctx, p.Waiting)
 	case errors.Is(err, errLookAgain) || err == nil && p.Progress != "":
+		a.rounds = 0
 		a.pauses.Reset()
 		return nil
 	case err == nil:

@@ -15,17 +15,17 @@ import (
 )
 
 const (
-	codeCannotSplit     = 87
 	codeOperationFailed = 96
 	codeChunkTooBig     = 153
 )
 
-// obstacleIn is zero for any other error. A pending clean-up has no code of its own.
-func obstacleIn(err error) plan.Obstacle {
+// obstacleIn is zero for any other error. A pending clean-up has no code of its own,
+// and releases differ in the code with which they refuse a split.
+func obstacleIn(step plan.Step, err error) plan.Obstacle {
 	switch {
 	case HasCode(err, codeOperationFailed) && strings.Contains(err.Error(), "orphan"):
 		return plan.CleanupPending
-	case HasCode(err, codeChunkTooBig, codeCannotSplit):
+	case HasCode(err, codeChunkTooBig), step.Name() == "split" && isRefusal(err) && !HasCode(err, CodeUnauthorized):
 		return plan.Indivisible
 	}
 	return 0
@@ -128,4 +128,14 @@ func (c *Client) FreeDisk(ctx context.Context, database string) (map[string]int6
 		}
 	}
 	return free, err
+}
+
+// RefusedForCleanup lists the collections of which a range could not leave the shard in the
+// last minute, as its recipient had yet to delete an earlier copy.
+func (c *Client) RefusedForCleanup(ctx context.Context, shard string) ([]string, error) {
+	return c.DistinctConfig(ctx, "changelog", "ns", bson.D{
+		{Key: "details.from", Value: shard},
+		{Key: "details.errmsg", Value: bson.Regex{Pattern: "orphan"}},
+		{Key: "$expr", Value: Doc("$lt", bson.A{Doc("$subtract", bson.A{"$$NOW", "$time"}), time.Minute.Milliseconds()})},
+	})
 }

@@ -12,10 +12,10 @@ import (
 // These list the commands and aggregation stages that clusterManager does not allow.
 var (
 	needClusterMonitor = []string{
-		"$collStats", "$currentOp", "$indexStats", "$shardedDataDistribution", "collStats", "dbStats", "getShardMap", "listDatabases", "serverStatus",
+		"$collStats", "$currentOp", "$indexStats", "$shardedDataDistribution", "collStats", "dbStats", "getLog", "getShardMap", "listDatabases", "serverStatus",
 	}
-	needDBAdmin = []string{"collMod", "create", "createIndexes", "drop", "dropIndexes", "listCollections", "listIndexes"}
-	needRead    = []string{"aggregate", "count", "distinct", "find"}
+	needDBAdmin = []string{"collMod", "compact", "create", "createIndexes", "drop", "dropIndexes", "listCollections", "listIndexes"}
+	needRead    = []string{"aggregate", "count", "dataSize", "distinct", "find"}
 )
 
 // explainDenial adds the missing role to an authorization error. target is nil for mongos.

@@ -98,7 +98,10 @@ func (c *Client) runStage(ctx context.Context, job Job, stage plan.Stage) error 
 		done := <-outcomes
 		occupy(done.step, false)
 		running--
-		switch obstacle := obstacleIn(done.err); {
+		if done.err == nil && done.step.OnDone != nil {
+			done.step.OnDone()
+		}
+		switch obstacle := obstacleIn(done.step, done.err); {
 		case obstacle != 0 && done.step.OnObstacle != nil:
 			done.step.OnObstacle(obstacle)
 			failure = cmp.Or(failure, errLookAgain)
@@ -145,7 +148,7 @@ func (c *Client) send(ctx context.Context, step plan.Step) error {
 	if err != nil && ctx.Err() != nil && step.Abort != nil {
 		return c.abort(ctx, *step.Abort)
 	}
-	if _, refused := errors.AsType[mongo.ServerError](err); refused && !IsTransient(err) && !isConflict(err) {
+	if isRefusal(err) {
 		return c.undo(ctx, step, err)
 	}
 	return err

@@ -127,7 +127,9 @@ func (c *Client) sendToSet(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
-	send := func(admin *mongo.Database) error { return admin.RunCommand(ctx, step.Command).Err() }
+	send := func(admin *mongo.Database) error {
+		return admin.Client().Database(step.Database).RunCommand(ctx, step.Command).Err()
+	}
 	if step.Target.Host != "" {
 		return c.onHost(ctx, step.Target.Host, c.credentialFor(step.Target.Shard), send)
 	}

@@ -29,6 +29,8 @@ type Step struct {
 	UnsureIf []Fact
 	// OnObstacle, if set, is told of a refusal that the next plan can work around.
 	OnObstacle func(Obstacle)
+	// OnDone, if set, is told of a success that the cluster keeps no sign of.
+	OnDone func()
 	// Abort stops what the server would go on with, if the apply is interrupted during the step.
 	Abort *Step
 	// Undo takes back what the step leaves behind when the server refuses it.

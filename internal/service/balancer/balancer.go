@@ -1,6 +1,7 @@
 package balancer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 
 const balancerID = "balancer"
 
-var throttlePattern = regexp.MustCompile(`^(majority|true|false|[1-9][0-9]?)$`)
+var throttlePattern = regexp.MustCompile(`^(majority|true|false|[1-9]|[1-4][0-9]|50)$`)
 
 func newBalancer() lifecycle.Definition {
 	option := func(description string) schema.Attribute {
@@ -38,7 +39,7 @@ func newBalancer() lifecycle.Definition {
 			"enabled":    option("Start or stop the balancer. `false` returns once no migration runs. If omitted it is left as it is, since backup tools switch it."),
 			"auto_merge": option("Let the auto-merger (MongoDB 7.0+) join neighbouring chunks. If omitted it is left as it is."),
 			"window": schema.SingleNestedAttribute{
-				MarkdownDescription: "The daily time for balancing, on the local clock of the config servers' primary. By default it is all day.",
+				MarkdownDescription: "The daily time for balancing. By default it is all day.",
 				Optional:            true,
 				Attributes:          windowAttributes(),
 			},
@@ -48,10 +49,14 @@ func newBalancer() lifecycle.Definition {
 				NestedObject:        schema.NestedAttributeObject{Attributes: dayWindowAttributes()},
 				Validators:          []validator.List{listvalidator.NoNullValues()},
 			},
+			"server_time_zone": schema.StringAttribute{
+				MarkdownDescription: "The zone of the config servers' clocks, for `time_zone`. By default their primary is asked, which must then be within reach.",
+				Optional:            true,
+			},
 			"secondary_throttle": schema.StringAttribute{
 				MarkdownDescription: "Who must acknowledge each migrated document: `majority`, a number of members, `true` (one secondary) or `false` (the default).",
 				Optional:            true,
-				Validators:          []validator.String{stringvalidator.RegexMatches(throttlePattern, `must be "majority", a number of members, "true" or "false"`)},
+				Validators:          []validator.String{stringvalidator.RegexMatches(throttlePattern, `must be "majority", a number of members up to 50, "true" or "false"`)},
 			},
 			"wait_for_delete":      option("Finish deleting a migrated range before the next migration starts. Off by default."),
 			"balance_jumbo_chunks": option("Also move chunks that are too large for an ordinary migration, which blocks writes to them meanwhile. Off by default."),
@@ -66,6 +71,7 @@ type balancerModel struct {
 	AutoMerge          types.Bool   `tfsdk:"auto_merge"`
 	Window             types.Object `tfsdk:"window"`
 	DayWindows         types.List   `tfsdk:"day_windows"`
+	ServerTimeZone     types.String `tfsdk:"server_time_zone"`
 	SecondaryThrottle  types.String `tfsdk:"secondary_throttle"`
 	WaitForDelete      types.Bool   `tfsdk:"wait_for_delete"`
 	BalanceJumboChunks types.Bool   `tfsdk:"balance_jumbo_chunks"`
@@ -84,16 +90,18 @@ func (m *balancerModel) ParseImportID(id string) error {
 }
 
 func (m *balancerModel) Validate() error {
-	return errors.Join(checkWindows("window", m.Window), checkWindows("day_windows", m.DayWindows.Elements()...))
+	return errors.Join(checkWindows("window", m.Window), checkWindows("day_windows", m.DayWindows.Elements()...),
+		plan.Invalid("server_time_zone", checkZone(m.ServerTimeZone.ValueString())))
 }
 
 func (m *balancerModel) spec() *balancerSpec {
 	spec := balancerSpec{
+		Zoned:     m.hasZones(),
 		Enabled:   m.Enabled.ValueBoolPointer(),
 		AutoMerge: m.AutoMerge.ValueBoolPointer(),
 		BalancerSettings: catalog.BalancerSettings{
-			Window:        windowsOf(m.Window),
-			DayWindows:    windowsOf(m.DayWindows.Elements()...),
+			Window:        m.clock().toServer(windowsOf(m.Window)),
+			DayWindows:    m.clock().toServer(windowsOf(m.DayWindows.Elements()...)),
 			WaitForDelete: m.WaitForDelete.ValueBool(),
 			BalanceJumbo:  m.BalanceJumboChunks.ValueBool(),
 		},
@@ -106,6 +114,9 @@ func (m *balancerModel) spec() *balancerSpec {
 
 func (m *balancerModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
 	now, err := client.Balancer(ctx)
+	if err == nil {
+		err = m.askClock(ctx, client)
+	}
 	if !m.Enabled.IsNull() {
 		m.Enabled = types.BoolValue(!now.Stopped)
 	}
@@ -115,8 +126,8 @@ func (m *balancerModel) Refresh(ctx context.Context, client *mongo.Client) (bool
 	if m.spec().Throttle != now.Throttle {
 		m.SecondaryThrottle = attrs.TextOrNull(now.Throttle)
 	}
-	m.Window = refreshedWindow(m.Window, now.Window)
-	m.DayWindows = refreshedDayWindows(m.DayWindows, now.DayWindows)
+	c := m.clock()
+	m.Window, m.DayWindows = refreshedWindow(m.Window, now.Window, c), refreshedDayWindows(m.DayWindows, now.DayWindows, c)
 	m.WaitForDelete = attrs.RefreshedFlag(m.WaitForDelete, now.WaitForDelete)
 	m.BalanceJumboChunks = attrs.RefreshedFlag(m.BalanceJumboChunks, now.BalanceJumbo)
 	m.Readable = types.BoolValue(now.Fault == "")
@@ -136,32 +147,43 @@ func (m *balancerModel) Settings() (s plan.Settings) {
 	return s
 }
 
-func (m *balancerModel) PlanApply(*balancerModel) (mongo.Planner, error) {
-	return balancerPlanner(*m.spec()), nil
+func (m *balancerModel) PlanApply(prior *balancerModel) (mongo.Planner, error) {
+	return func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		if err := cmp.Or(m.askClock(ctx, client), prior.askClock(ctx, client)); err != nil {
+			return plan.Plan{}, err
+		}
+		return planFor(ctx, client, *m.spec())
+	}, nil
 }
 
 func (m *balancerModel) PlanDestroy() (mongo.Planner, error) {
-	return balancerPlanner(balancerSpec{}), nil
+	return func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		if err := m.askClock(ctx, client); err != nil {
+			return plan.Plan{}, err
+		}
+		return planFor(ctx, client, balancerSpec{})
+	}, nil
 }
 
-func balancerPlanner(wanted balancerSpec) mongo.Planner {
-	observe := func(ctx context.Context, client *mongo.Client) (catalog.BalancerState, error) {
-		now, err := client.Balancer(ctx)
-		if err == nil && wanted.AutoMerge != nil {
-			err = client.Require(ctx, mongo.AutoMerger, "auto_merge")
-		}
-		if err == nil && len(wanted.DayWindows) > 0 {
-			err = client.Require(ctx, mongo.BalancerDayWindows, "day_windows")
-		}
-		if err == nil && wanted.Enabled != nil && !*wanted.Enabled {
-			now.InRound, err = client.InBalancerRound(ctx)
-		}
-		return now, err
+func planFor(ctx context.Context, client *mongo.Client, wanted balancerSpec) (plan.Plan, error) {
+	now, err := client.Balancer(ctx)
+	if err == nil && wanted.AutoMerge != nil {
+		err = client.Require(ctx, mongo.AutoMerger, "auto_merge")
 	}
-	return lifecycle.PlanFrom(observe, func(now catalog.BalancerState) (plan.Plan, error) { return planBalancer(wanted, now), nil })
+	if err == nil && len(wanted.DayWindows) > 0 {
+		err = client.Require(ctx, mongo.BalancerDayWindows, "day_windows")
+	}
+	if err == nil && wanted.Enabled != nil && !*wanted.Enabled {
+		now.InRound, err = client.InBalancerRound(ctx)
+	}
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	return planBalancer(wanted, now), nil
 }
 
 func listBalancer(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
-	listing.Add(len(inventory.Topology) > 0, balancerID)
+	// Generated configuration could not describe a setting that the server cannot read.
+	listing.Add(len(inventory.Topology) > 0 && inventory.Balancer.Fault == "", balancerID)
 	return listing
 }

@@ -4,6 +4,7 @@ package balancer_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
@@ -127,4 +128,28 @@ func TestBalancerDayWindows(t *testing.T) {
 	StoreSetting(c, "balancer", `{"activeWindowDOW.0.day":"saturday"}`)
 	w.Apply(config).Has("will be repaired")
 	acctest.Equal(t, c.Field("settings", "balancer", "activeWindowDOW"), "[{day:Saturday,start:00:00,stop:23:59},{day:Sunday,start:00:00,stop:06:00}]")
+}
+
+func TestWindowInATimeZone(t *testing.T) {
+	c := Alone(t)
+	w := c.Workspace()
+	// Neither zone has summer time. The servers are on this machine's clock.
+	kolkata, err := time.LoadLocation("Asia/Kolkata")
+	acctest.Must(t, err)
+	start := time.Date(time.Now().Year(), time.Now().Month(), time.Now().Day(), 1, 0, 0, 0, kolkata).Local().Format("15:04")
+	const window = `window = { start = "1:00", stop = "9:00", time_zone = "Asia/Kolkata" }`
+	w.Apply(Block("balancer", window)).Has("On its clock that is " + start)
+	acctest.Equal(t, c.Field("settings", "balancer", "activeWindow", "start"), start)
+
+	inTokyo := Block("balancer", window, `server_time_zone = "Asia/Tokyo"`)
+	w.Apply(inTokyo)
+	acctest.Equal(t, c.Field("settings", "balancer", "activeWindow", "stop"), "12:30")
+	StoreSetting(c, "balancer", `{"activeWindow":{"start":"05:30","stop":"13:30"}}`)
+	w.Apply(inTokyo).Has(`"02:00" -> "1:00"`)
+	acctest.Equal(t, c.Field("settings", "balancer", "activeWindow", "start"), "04:30")
+
+	if c.AtLeast(8, 3) {
+		w.Apply(Block("balancer", `day_windows = [{ day = "Sunday", start = "22:00", stop = "23:00", time_zone = "Asia/Kolkata" }]`, `server_time_zone = "Asia/Tokyo"`)).Has("Monday 01:30 to 02:30")
+	}
+	w.Write(Block("balancer", `window = { start = "1:00", stop = "9:00", time_zone = "Berlin" }`)).Fail("validate").Has(`"Berlin" is not a time zone`)
 }

@@ -2,7 +2,7 @@ package balancer
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -15,6 +15,8 @@ type balancerSpec struct {
 	catalog.BalancerSettings
 	Enabled   *bool
 	AutoMerge *bool
+	// Zoned means that the windows were written in another zone's times.
+	Zoned bool
 }
 
 // setting is one option, as an attribute and as it is stored.
@@ -43,26 +45,28 @@ func storedForms(s catalog.BalancerSettings) []setting {
 	}
 	return []setting{
 		window, days,
-		{attribute: "secondary_throttle", stored: throttleField(s.Throttle), text: s.Throttle},
+		{attribute: "secondary_throttle", stored: throttleField(s), text: s.Throttle},
 		flag("wait_for_delete", catalog.WaitForDeleteField, s.WaitForDelete),
 		flag("balance_jumbo_chunks", catalog.BalanceJumboField, s.BalanceJumbo),
 	}
 }
 
-func throttleField(throttle string) bson.E {
-	if members, err := strconv.Atoi(throttle); err == nil {
-		return plan.Field(catalog.ThrottleField, bson.D{plan.Field("w", members)})
+func throttleField(s catalog.BalancerSettings) bson.E {
+	if concern := s.ThrottleConcern(); concern != nil {
+		return plan.Field(catalog.ThrottleField, concern)
 	}
-	if throttle == "true" {
-		return plan.Field(catalog.ThrottleField, true)
-	}
-	return plan.Field(catalog.ThrottleField, bson.D{plan.Field("w", throttle)})
+	return plan.Field(catalog.ThrottleField, true)
 }
 
 // planBalancer plans the balancer's settings. To destroy is to want the zero spec.
 func planBalancer(wanted balancerSpec, now catalog.BalancerState) (p plan.Plan) {
 	// Settings go first: the server refuses to start or stop while one is unreadable.
 	writeSettings(&p, wanted.BalancerSettings, now)
+	if wanted.Zoned && len(p.Stages) > 0 {
+		windows, _ := catalog.NormalizeWindows(slices.Concat(wanted.Window, wanted.DayWindows))
+		p.Warn("The balancer's window is stored in the server's time",
+			"On its clock that is %s. It knows no other zone, so a change of summer time shows as drift, which the next apply repairs.", catalog.DescribeWindows(windows))
+	}
 	flipSwitches(&p, wanted, now)
 	return p
 }

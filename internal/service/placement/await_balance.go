@@ -26,9 +26,8 @@ var awaitBalance = &lifecycle.Operation{
 	Prepare: func(config attrs.Fields) (lifecycle.Work, error) {
 		namespace, badName := keyspace.ParseNamespace(config.Text("namespace"))
 		limit, badLimit := lifecycle.TimeoutOf(config)
-		return lifecycle.Work{Run: func(ctx context.Context, run *lifecycle.Run, progress func(string)) error {
-			_, err := run.Converge(ctx, mongo.Job{Planner: balancePlanner(namespace), Lock: semaphore.NewWeighted(1), Timeout: limit, Progress: progress})
-			return err
+		return lifecycle.Work{Run: func(ctx context.Context, run *lifecycle.Run, progress func(string)) ([]plan.Warning, error) {
+			return run.Converge(ctx, mongo.Job{Planner: balancePlanner(namespace), Lock: semaphore.NewWeighted(1), Timeout: limit, Progress: progress})
 		}}, cmp.Or(plan.Invalid("namespace", badName), badLimit)
 	},
 }

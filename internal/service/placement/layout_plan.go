@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
@@ -19,8 +17,9 @@ type layout struct {
 	targets []catalog.Chunk
 	// cuts are the sorted boundaries that must exist.
 	cuts []keyspace.Bound
-	// wholes are empty ranges that must each be a single chunk.
-	wholes []keyspace.Range
+	// wholes are ranges in which neighbours on one shard must be a single chunk.
+	wholes    []keyspace.Range
+	obstacles *obstacles
 }
 
 // effort counts the commands that reach a layout.
@@ -29,41 +28,41 @@ type effort struct{ moves, splits, merges int }
 // arrange reaches a layout. A move costs several splits and cuts its own ends,
 // so whole runs move first and are split where they land.
 func arrange(p *plan.Plan, now catalog.CollectionState, wanted layout) effort {
-	key, namespace := now.Sharding.Key, now.Stored().String()
 	var moved []catalog.Chunk
 	var moveSteps, splitSteps, mergeSteps []plan.Step
+	ends := keyspace.Boundaries(wanted.targets)
 	for _, run := range joinRuns(wanted.targets) {
 		for _, piece := range clipChunks(now.Chunks, run.Range) {
+			arrived := catalog.Chunk{Range: piece.Range, Shard: run.Shard}
 			if piece.Shard == run.Shard {
 				continue
 			}
-			moved = append(moved, catalog.Chunk{Range: piece.Range, Shard: run.Shard})
-			// Without waitForDelete the range could not come back for 15 minutes or more.
-			step := plan.Admin("move an empty range to "+run.Shard, plan.Field("moveRange", namespace),
-				plan.Field("min", now.BoundBSON(key, piece.Min)), plan.Field("max", now.BoundBSON(key, piece.Max)),
-				plan.Field("toShard", run.Shard), plan.Field("waitForDelete", true))
-			step.Lanes = []string{piece.Shard, run.Shard}
-			moveSteps = append(moveSteps, step)
+			if wanted.obstacles.awaitsCleanup(arrived) {
+				leaveForCleanup(p, now, run.Shard)
+				continue
+			}
+			step := moveStep(now, piece, run.Shard, true)
+			step.OnObstacle = wanted.obstacles.noteMove(arrived)
+			step.Secrets = secretUnless(piece.Range, ends)
+			moved, moveSteps = append(moved, arrived), append(moveSteps, step)
 		}
 	}
-
 	after := afterMoves(now.Chunks, moved)
 	for _, cut := range wanted.cuts {
 		if i, inside := keyspace.Containing(after, cut); inside && after[i].Min.Compare(cut) != 0 {
-			step := plan.Admin("split a chunk", plan.Field("split", namespace), plan.Field("middle", now.BoundBSON(key, cut)))
-			step.Lanes = []string{after[i].Shard}
-			splitSteps = append(splitSteps, step)
+			splitSteps = append(splitSteps, splitStep(now, after[i].Shard, cut))
 		}
 	}
+	merged := make(map[string]bool)
 	for _, whole := range wanted.wholes {
-		if pieces := clipChunks(after, whole); len(pieces) > 1 && len(joinRuns(pieces)) == 1 {
-			step := plan.Admin("merge empty chunks", plan.Field("mergeChunks", namespace),
-				plan.Field("bounds", []bson.D{now.BoundBSON(key, whole.Min), now.BoundBSON(key, whole.Max)}))
-			step.Lanes = []string{pieces[0].Shard}
-			mergeSteps = append(mergeSteps, step)
+		for _, run := range joinRuns(clipChunks(after, whole)) {
+			if len(keyspace.Overlapping(after, run.Range)) > 1 && !merged[run.Canonical()] {
+				step := mergeStep(now, run)
+				step.Secrets = secretUnless(run.Range, wanted.cuts)
+				merged[run.Canonical()], mergeSteps = true, append(mergeSteps, step)
+			}
 		}
 	}
-
 	unsure := []plan.Fact{plan.ZonesChange, plan.ChunksChange(now.Namespace)}
 	for _, steps := range [][]plan.Step{moveSteps, splitSteps, mergeSteps} {
 		for i := range steps {
@@ -104,14 +103,32 @@ func splitInLanes(p *plan.Plan, splits []plan.Step) {
 }
 
 func checkBalancerAllowsMoves(p *plan.Plan, now catalog.CollectionState, moves int) {
-	if fault := now.Balancer.Fault; fault != "" {
-		p.Needs(plan.Refuse("namespace", "Chunks of "+now.Namespace.String()+" cannot move",
-			"The server refuses every move while it stores %s. Repair that with mongoshard_balancer, and make this resource depend on it.", fault))
-	}
+	p.Needs(movesRefused(now))
 	if now.Balancer.Stopped {
 		p.Warn("Chunks of "+now.Namespace.String()+" will move while the balancer is stopped",
 			"Apply makes %s of empty ranges. If the balancer was stopped for a backup, let the backup end first.", wording.Count(moves, "move"))
 	}
+}
+
+// leaveForCleanup gives up on an empty range, which is not worth a wait of 15 minutes or more.
+func leaveForCleanup(p *plan.Plan, now catalog.CollectionState, shard string) {
+	left := plan.Warning{
+		Summary: "An empty range of " + now.Namespace.String() + " was not moved to " + shard,
+		Detail:  "The shard has yet to delete its earlier copy of the range. After that the balancer moves a range that has a zone, and so does mongoshard_rebalance.",
+	}
+	if !slices.Contains(p.Left, left) {
+		p.Left = append(p.Left, left)
+	}
+}
+
+// secretUnless hides a range's ends, unless both are among the sorted bounds that the configuration gave.
+func secretUnless(r keyspace.Range, given []keyspace.Bound) []string {
+	for _, end := range []keyspace.Bound{r.Min, r.Max} {
+		if _, found := slices.BinarySearchFunc(given, end, keyspace.Bound.Compare); !found {
+			return boundFields
+		}
+	}
+	return nil
 }
 
 // clipChunks is the parts of the chunks that lie inside r.
@@ -150,4 +167,12 @@ func afterMoves(chunks, moves []catalog.Chunk) []catalog.Chunk {
 		}
 	}
 	return after
+}
+
+// addUnlessPlaced adds a target that overlaps no other.
+func (l *layout) addUnlessPlaced(target catalog.Chunk) {
+	if len(keyspace.Overlapping(l.targets, target.Range)) == 0 {
+		i, _ := keyspace.Containing(l.targets, target.Min)
+		l.targets = slices.Insert(l.targets, i, target)
+	}
 }

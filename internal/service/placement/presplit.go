@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -27,7 +29,7 @@ func newPresplit() lifecycle.Definition {
 		SubjectAttribute: "namespace",
 		Timeout:          lifecycle.SlowTimeout,
 		Upgraders:        []lifecycle.Upgrader{lifecycle.FromNested},
-		NeededAtPlan:     []string{"key", "split_points", "spread", "placement", "shards"},
+		NeededAtPlan:     []string{"key", "split_points", "spread", "placement", "shards", "pinned"},
 		Roles:            []string{"clusterManager", "clusterMonitor", "dbAdmin", "read"},
 		Importable:       listPresplits,
 		Attributes: map[string]schema.Attribute{
@@ -48,6 +50,16 @@ func newPresplit() lifecycle.Definition {
 				Optional:            true,
 				Validators:          []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
 			},
+			"pinned": schema.MapAttribute{
+				MarkdownDescription: "Shards by key, as Extended JSON. The chunk that has the key goes to that shard, for as long as it is empty.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Validators:          []validator.Map{mapvalidator.NoNullValues()},
+			},
+			"merge_retired": schema.BoolAttribute{
+				MarkdownDescription: "When a prefix or a point leaves the list, merge the chunks around it. Empty ones move so that they can be merged; documents never do.",
+				Optional:            true,
+			},
 			"keep_boundaries": attrs.Flag(true, "Keep the auto-merger (MongoDB 7.0+) away from this collection until destroy. Defaults to `true`."),
 			"intact":          attrs.Health("False if a boundary was lost inside a chunk that holds no documents. The next apply restores it."),
 		},
@@ -62,6 +74,8 @@ type presplitModel struct {
 	Spread         types.Object `tfsdk:"spread"`
 	Placement      types.String `tfsdk:"placement"`
 	Shards         types.Set    `tfsdk:"shards"`
+	Pinned         types.Map    `tfsdk:"pinned"`
+	MergeRetired   types.Bool   `tfsdk:"merge_retired"`
 	KeepBoundaries types.Bool   `tfsdk:"keep_boundaries"`
 	Intact         types.Bool   `tfsdk:"intact"`
 }
@@ -75,7 +89,7 @@ func (m *presplitModel) Validate() error {
 	if err := cmp.Or(m.CheckNamespace(), attrs.CheckKey("key", "shard key", m.Key)); err != nil {
 		return err
 	}
-	if !attrs.Given(m.Key) || !attrs.Known(m.Key, m.SplitPoints, m.Spread) {
+	if !attrs.Given(m.Key) || !attrs.Known(m.Key, m.SplitPoints, m.Spread, m.Pinned) {
 		spread := attrs.FieldsOf(m.Spread)
 		return cmp.Or(
 			plan.Invalid("split_points", checkBoundSyntax(m.SplitPoints.Elements()...)),
@@ -87,19 +101,51 @@ func (m *presplitModel) Validate() error {
 }
 
 func (m *presplitModel) spec() (spec presplitSpec, err error) {
-	spec = presplitSpec{Key: attrs.KeyOf(m.Key), Placement: m.Placement.ValueString(), KeepBoundaries: m.KeepBoundaries.ValueBool()}
+	spec = presplitSpec{Key: attrs.KeyOf(m.Key), Placement: m.Placement.ValueString(), KeepBoundaries: m.KeepBoundaries.ValueBool(), MergeRetired: m.MergeRetired.ValueBool()}
 	if attrs.Given(m.Shards) {
 		spec.Shards = slices.Sorted(slices.Values(attrs.StringsOf(m.Shards.Elements())))
 	}
 	if m.Spread.IsNull() {
-		group, err := keyspace.ParseSplitPoints(spec.Key, attrs.StringsOf(m.SplitPoints.Elements()))
-		spec.Attribute, spec.Groups = "split_points", []keyspace.Group{group}
+		spec.Attribute, spec.Groups = "split_points", make([]keyspace.Group, 1)
+		spec.Groups[0], err = keyspace.ParseSplitPoints(spec.Key, attrs.StringsOf(m.SplitPoints.Elements()))
+	} else {
+		spread := spreadOf(m.Spread)
+		spec.Attribute, spec.EvenHashes = "spread", spread.Over == keyspace.OverHash && spread.Prefixes == nil
+		spec.Groups, err = spread.Groups(spec.Key)
+	}
+	if err != nil {
 		return spec, plan.Invalid(spec.Attribute, err)
 	}
-	spread := spreadOf(m.Spread)
-	spec.Attribute, spec.EvenHashes = "spread", spread.Over == keyspace.OverHash && spread.Prefixes == nil
-	spec.Groups, err = spread.Groups(spec.Key)
-	return spec, plan.Invalid(spec.Attribute, err)
+	spec.Pins, err = spec.parsePins(m.pinned())
+	return spec, plan.Invalid("pinned", err)
+}
+
+func (m *presplitModel) pinned() map[string]string {
+	pinned := make(map[string]string)
+	for point, shard := range m.Pinned.Elements() {
+		pinned[point] = shard.(types.String).ValueString()
+	}
+	return pinned
+}
+
+// refreshPins shows where each pinned chunk is, if it is empty and so could be where it was pinned.
+func (m *presplitModel) refreshPins(ctx context.Context, client *mongo.Client, spec *presplitSpec, now catalog.CollectionState) error {
+	strays := spec.strayPins(now)
+	if len(strays) == 0 {
+		return nil
+	}
+	if err := client.Fill(ctx, &now, mongo.Contents, mongo.Shards); err != nil {
+		return err
+	}
+	err := client.Probe(ctx, &now, spec.Key, keyspace.Spans(strays))
+	shards := m.Pinned.Elements()
+	for _, pin := range spec.openPins(now.Topology) {
+		if i, found := keyspace.Containing(strays, pin.Point); found && !now.HoldsDocuments(strays[i].Range) {
+			shards[pin.Text] = types.StringValue(strays[i].Shard)
+		}
+	}
+	m.Pinned = types.MapValueMust(types.StringType, shards)
+	return err
 }
 
 // recorded has no groups if the key changed under points that no longer fit it.
@@ -135,6 +181,9 @@ func (m *presplitModel) Refresh(ctx context.Context, client *mongo.Client) (bool
 		}
 	}
 	m.Intact = types.BoolValue(fits && len(spec.LostBoundaries(now)) == 0)
+	if err == nil {
+		err = m.refreshPins(ctx, client, spec, now)
+	}
 	return true, err
 }
 
@@ -143,6 +192,9 @@ func (m *presplitModel) Settings() (s plan.Settings) {
 	// An interrupted create leaves it off.
 	s.AddAdoptable(m.KeepBoundaries.ValueBool(), "keep_boundaries", "the auto-merger off for this collection")
 	s.AddAdoptable(m.Intact.ValueBool(), "intact", "all the boundaries")
+	for point, shard := range m.pinned() {
+		s = append(s, plan.Setting{Attribute: "pinned", Element: point, Text: "the chunk of " + point + " on " + shard, Adoptable: true})
+	}
 	return s
 }
 
@@ -150,19 +202,26 @@ func (m *presplitModel) PlanApply(prior *presplitModel) (mongo.Planner, error) {
 	wanted, err := m.spec()
 	seen, _ := prior.recorded()
 	var first *catalog.CollectionState
+	met := new(obstacles)
 	observe := func(ctx context.Context, client *mongo.Client) (presplitState, error) {
 		now, err := client.Collection(ctx, m.Parsed(), mongo.Contents, mongo.Shards, mongo.ZoneRanges, mongo.Chunks, mongo.BalancerSettings)
 		if err == nil {
 			err = client.Fill(ctx, &now, mongo.KeyValues(wanted.Key))
 		}
 		if err != nil || !now.ShardedOn(wanted.Key) {
-			return presplitState{CollectionState: now}, err
+			return presplitState{CollectionState: now, Obstacles: met}, err
 		}
-		if err = client.Probe(ctx, &now, wanted.Key, wanted.ChunksToProbe(now)); err == nil {
-			err = client.Probe(ctx, &now, wanted.Key, wanted.CellsToProbe(seen, now))
+		probe := func(ranges []keyspace.Range) {
+			if err == nil {
+				err = client.Probe(ctx, &now, wanted.Key, ranges)
+			}
 		}
+		probe(wanted.ChunksToProbe(now))
+		probe(wanted.CellsToProbe(seen, now))
+		probe(keyspace.Spans(wanted.strayPins(now)))
+		probe(keyspace.Spans(slices.Concat(wanted.retired(seen, now)...)))
 		first = cmp.Or(first, &now)
-		return presplitState{CollectionState: now, OccupiedAtFirst: first.Occupied}, err
+		return presplitState{CollectionState: now, OccupiedAtFirst: first.Occupied, Obstacles: met}, err
 	}
 	return lifecycle.PlanFrom(observe, func(now presplitState) (plan.Plan, error) { return planPresplit(wanted, seen, now) }), err
 }

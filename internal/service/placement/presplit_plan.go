@@ -30,6 +30,9 @@ type presplitSpec struct {
 	// Shards are sorted. Nil means all.
 	Shards         []string
 	KeepBoundaries bool
+	MergeRetired   bool
+	// Pins are in key order.
+	Pins []pin
 }
 
 // presplitState is what was observed for a pre-split.
@@ -38,6 +41,7 @@ type presplitState struct {
 	// OccupiedAtFirst is Occupied as the apply first saw it. Shares are reckoned
 	// from it, so that writes during the apply do not reshuffle them.
 	OccupiedAtFirst []keyspace.Range
+	Obstacles       *obstacles
 }
 
 // planPresplit plans the splits and moves that seed empty key space.
@@ -65,7 +69,8 @@ func planPresplit(wanted presplitSpec, seen *presplitSpec, now presplitState) (p
 	// First, or the auto-merger could undo the splits as they are made.
 	keepBoundaries(&p, now.CollectionState, wanted.KeepBoundaries)
 
-	target := layout{cuts: wanted.LostBoundaries(now.CollectionState)}
+	target := layout{cuts: wanted.LostBoundaries(now.CollectionState), obstacles: now.Obstacles}
+	pins := wanted.checkPins(&p, now.CollectionState)
 	var occupied []string
 	for turn, group := range wanted.seededGroups(seen, now.CollectionState) {
 		for _, cell := range share(group, turn, shards, wanted, now) {
@@ -74,13 +79,23 @@ func planPresplit(wanted presplitSpec, seen *presplitSpec, now presplitState) (p
 				continue
 			}
 			target.cuts = append(target.cuts, cell.Min, cell.Max)
-			if wanted.Placement != Unplaced && cell.Shard != "" {
+			if shard := pinnedTo(pins, cell.Range); shard != "" {
+				target.targets = append(target.targets, catalog.Chunk{Range: cell.Range, Shard: shard})
+			} else if wanted.Placement != Unplaced && cell.Shard != "" {
 				target.targets = append(target.targets, cell)
 			}
 			if wanted.EvenHashes {
 				target.wholes = append(target.wholes, cell.Range)
 			}
 		}
+	}
+	for _, stray := range wanted.strayPins(now.CollectionState) {
+		if shard := pinnedTo(pins, stray.Range); shard != "" && !now.HoldsDocuments(stray.Range) {
+			target.addUnlessPlaced(catalog.Chunk{Range: stray.Range, Shard: shard})
+		}
+	}
+	for _, chunks := range wanted.retired(seen, now.CollectionState) {
+		target.gather(chunks, now.CollectionState)
 	}
 	slices.SortFunc(target.cuts, keyspace.Bound.Compare)
 	target.cuts = slices.CompactFunc(target.cuts, func(a, b keyspace.Bound) bool { return a.Compare(b) == 0 })
@@ -110,7 +125,7 @@ func describePresplit(p *plan.Plan, work effort, occupied []string, now catalog.
 	}
 	detail := fmt.Sprintf("Apply makes %s and %s of empty ranges.", wording.Count(work.splits, "split"), wording.Count(work.moves, "move"))
 	if work.merges > 0 {
-		detail += fmt.Sprintf(" It makes %s of empty chunks, whose boundaries would leave the hash space uneven.", wording.Count(work.merges, "merge"))
+		detail += fmt.Sprintf(" It makes %s of chunks whose boundaries are retired, or would leave the hash space uneven.", wording.Count(work.merges, "merge"))
 	}
 	if len(p.Missing) > 0 {
 		detail += " These counts are a forecast: they take the collection to be one empty chunk once its key is applied."

@@ -23,7 +23,7 @@ func TestPresplitIsEvenWithTheFewestCommands(t *testing.T) {
 		now.Chunks[0].Shard = rapid.SampledFrom(now.Topology.Names()).Draw(t, "primary")
 		now.Topology = append(now.Topology, catalog.Shard{Name: "s3", Draining: true})
 		placement := rapid.SampledFrom([]string{Contiguous, RoundRobin}).Draw(t, "placement")
-		p, err := planPresplit(presplitSpec{Key: key, Groups: groups, Placement: placement}, nil, presplitState{CollectionState: now})
+		p, err := planPresplit(presplitSpec{Key: key, Groups: groups, Placement: placement}, nil, presplitState{CollectionState: now, Obstacles: new(obstacles)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -12,5 +12,5 @@ var Service = lifecycle.Service{
 		newZone,
 		newZoneRanges,
 	},
-	Operations: []*lifecycle.Operation{awaitBalance},
+	Operations: []*lifecycle.Operation{awaitBalance, rebalance},
 }

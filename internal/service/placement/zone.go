@@ -101,8 +101,11 @@ func (m *zoneModel) Announce() error {
 }
 
 func (m *zoneModel) PlanApply(*zoneModel) (mongo.Planner, error) {
-	wanted := m.spec()
-	return lifecycle.PlanFrom(wanted.observe, func(now zoneState) (plan.Plan, error) { return planZone(wanted, now), nil }), nil
+	wanted, met := m.spec(), obstaclesByCollection{}
+	return lifecycle.PlanFrom(wanted.observe, func(now zoneState) (plan.Plan, error) {
+		now.Obstacles = met
+		return planZone(wanted, now), nil
+	}), nil
 }
 
 func (m *zoneModel) PlanDestroy() (mongo.Planner, error) {

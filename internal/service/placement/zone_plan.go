@@ -25,6 +25,7 @@ type zoneState struct {
 	// Collections are those of them that are sharded, as they will be under the wanted zone.
 	// They are read only if empty ranges may have to move.
 	Collections []catalog.CollectionState
+	Obstacles   obstaclesByCollection
 }
 
 // planZone plans a zone's membership. Shards join first, so it is never empty.
@@ -36,7 +37,7 @@ func planZone(wanted zoneSpec, now zoneState) (p plan.Plan) {
 	p.Changes = []plan.Fact{plan.ZonesChange}
 	p.Then(eachShard(joinZone, joining, wanted.Name)...)
 	for _, collection := range now.Collections {
-		placeEmptyRanges(&p, RangeDiff{result: wanted.rangesIn(collection)}, collection)
+		placeEmptyRanges(&p, RangeDiff{result: wanted.rangesIn(collection)}, collection, now.Obstacles.of(collection.Namespace))
 	}
 	p.Then(eachShard(leaveZone, leaving, wanted.Name)...)
 	if len(p.Stages) > 0 && len(now.UsedBy) > 0 {

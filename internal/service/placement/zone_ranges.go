@@ -33,13 +33,17 @@ func newZoneRanges() lifecycle.Definition {
 			"key":               attrs.Key("The collection's shard key, which orders the fields of the bounds."),
 			"ranges":            RangesAttribute("At most 5,000 ranges, by label. Labels exist only in Terraform: renaming one sends nothing."),
 			"move_empty_ranges": attrs.Flag(true, "Move each range that holds no documents to its zone during apply, even with the balancer off. Defaults to `true`."),
-			"confirm":           attrs.Confirm("leaving documents in no range"),
+			"move_documents": schema.BoolAttribute{
+				MarkdownDescription: "Move documents to their zones during apply, as `mongoshard_rebalance` does, and return when all are in place. By default that is left to the balancer.",
+				Optional:            true,
+			},
+			"confirm": attrs.Confirm("leaving documents in no range"),
 			"on_destroy": schema.StringAttribute{
 				MarkdownDescription: "`remove` has destroy remove every range. By default, a collection that has documents keeps all its ranges.",
 				Optional:            true,
 				Validators:          []validator.String{stringvalidator.OneOf(plan.Remove)},
 			},
-			"complete": attrs.Health("False if an apply was interrupted while it had balancing paused or chunks to move, or if a range is stored in a form that does not fit the key. The next apply repairs both."),
+			"complete": attrs.Health("False if an apply was interrupted while it had balancing paused or chunks to move, if a range is stored in a form that does not fit the key or, with `move_documents`, if a chunk is outside its zone. The next apply repairs it."),
 		},
 	}
 }
@@ -51,6 +55,7 @@ type zoneRangesModel struct {
 	Key             types.List   `tfsdk:"key"`
 	Ranges          types.Map    `tfsdk:"ranges"`
 	MoveEmptyRanges types.Bool   `tfsdk:"move_empty_ranges"`
+	MoveDocuments   types.Bool   `tfsdk:"move_documents"`
 	OnDestroy       types.String `tfsdk:"on_destroy"`
 	Complete        types.Bool   `tfsdk:"complete"`
 }
@@ -72,7 +77,7 @@ func (m *zoneRangesModel) Validate() error {
 }
 
 func (m *zoneRangesModel) spec(declared Declared) zoneRangesSpec {
-	return zoneRangesSpec{Namespace: m.Parsed(), Declared: declared, MoveEmpty: m.MoveEmptyRanges.ValueBool()}
+	return zoneRangesSpec{Namespace: m.Parsed(), Declared: declared, MoveEmpty: m.MoveEmptyRanges.ValueBool(), MoveDocuments: m.MoveDocuments.ValueBool()}
 }
 
 func (m *zoneRangesModel) recorded() *zoneRangesSpec {
@@ -88,13 +93,17 @@ func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	if err == nil && now.Sharding == nil && len(now.Ranges) > 0 {
 		err = client.Fill(ctx, &now, mongo.Options)
 	}
+	if err == nil && now.Sharding != nil && m.MoveDocuments.ValueBool() {
+		err = client.Fill(ctx, &now, mongo.Chunks)
+	}
 	key := now.KeyOfRanges(attrs.KeyOf(m.Key))
 	if err != nil || key == nil {
 		return false, err
 	}
 	m.Key = attrs.RefreshedKey(ctx, m.Key, key)
 	m.Ranges = refreshedRanges(key, m.Ranges, now.Ranges)
-	m.Complete = types.BoolValue(!now.Swapping() && !now.Placing() && !slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
+	m.Complete = types.BoolValue(!now.Swapping() && !now.Placing() && len(now.MisplacedChunks()) == 0 &&
+		!slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
 	return true, nil
 }
 
@@ -124,7 +133,26 @@ func (m *zoneRangesModel) Announce() error {
 
 func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, error) {
 	wanted, seen := m.spec(m.declared()), prior.recorded()
-	return lifecycle.PlanFrom(wanted.observe, func(now rangesState) (plan.Plan, error) { return planZoneRanges(wanted, seen, now) }), nil
+	if seen != nil {
+		wanted.Former = seen.Ranges
+	}
+	documents := mover{zonesOnly: true}
+	documents.add(wanted.Namespace)
+	return func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		now, err := wanted.observe(ctx, client)
+		if err != nil {
+			return plan.Plan{}, err
+		}
+		now.Obstacles = &documents.tasks[0].memory.obstacles
+		p, err := planZoneRanges(wanted, seen, now)
+		if err != nil || !wanted.MoveDocuments || wanted.Partial || len(p.Stages)+len(p.Missing) > 0 || len(now.MisplacedChunks()) == 0 {
+			return p, err
+		}
+		moves, err := documents.plan(ctx, client)
+		p.Left = nil
+		p.Append(moves)
+		return p, err
+	}, nil
 }
 
 func (m *zoneRangesModel) DestroyEffect() string {

@@ -13,7 +13,9 @@ import (
 type zoneRangesSpec struct {
 	Namespace keyspace.Namespace
 	Declared
-	MoveEmpty bool
+	MoveEmpty, MoveDocuments bool
+	// Former are the ranges in state.
+	Former []keyspace.ZoneRange
 }
 
 // rangesState is what was observed for a change of ranges.
@@ -25,6 +27,7 @@ type rangesState struct {
 	RivalSwaps bool
 	// TakesNoRanges means a time series to which the server refuses to add any.
 	TakesNoRanges bool
+	Obstacles     *obstacles
 }
 
 const unzoned = "in no range, and free to move to any shard"
@@ -54,7 +57,7 @@ func planZoneRanges(wanted zoneRangesSpec, seen *zoneRangesSpec, now rangesState
 
 	var placing plan.Plan
 	if now.Sharding != nil && wanted.placesRanges(seen, now.CollectionState) {
-		placeEmptyRanges(&placing, diff, now.CollectionState)
+		placeEmptyRanges(&placing, diff, now.CollectionState, now.Obstacles)
 	}
 	// Once the ranges are stored, only a mark tells an update's rerun that chunks are yet to move.
 	marks := now.Topology.InZone(now.PlacingLabel()).Names()
@@ -66,7 +69,7 @@ func planZoneRanges(wanted zoneRangesSpec, seen *zoneRangesSpec, now rangesState
 	storeRanges(&p, wanted.Key, diff, now)
 	p.Append(placing)
 	p.AfterReadBack(eachShard(leaveZone, marks, now.PlacingLabel())...)
-	warnAboutRanges(&p, wanted.Key, diff, now.CollectionState)
+	warnAboutRanges(&p, wanted, diff, now.CollectionState)
 	return p, nil
 }
 
@@ -76,7 +79,7 @@ func storeRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now rangesState
 	if now.Sharding != nil && !diff.empty() && (diff.isSwap() || now.Swapping()) {
 		swaps = pauseForSwap(&store, diff.remove, now)
 	}
-	hazards := UnzoneHazards("ranges", unzoned, diff.freed(now.CollectionState), now.CollectionState)
+	hazards := diff.hazards(now.CollectionState)
 	removals, additions := RemoveRanges(diff.remove), AddRanges(key, diff.Add, now.CollectionState)
 	if len(removals) > 0 {
 		removals[0] = removals[0].WithHazards(hazards...)
@@ -98,12 +101,9 @@ func (s zoneRangesSpec) diff(now catalog.CollectionState) RangeDiff {
 			ranges[i].Zone = now.Ranges[j].Zone
 		}
 	}
-	return DiffRanges(s.Key, ranges, now)
-}
-
-// freed lists, in key order, the zoned key space that the result leaves in no range.
-func (d RangeDiff) freed(now catalog.CollectionState) []keyspace.ZoneRange {
-	return freedBy(Zoned(now), d.result)
+	diff := DiffRanges(s.Key, ranges, now)
+	diff.former = s.Former
+	return diff
 }
 
 // placesRanges is false when only labels or spelling changed, which sends nothing.

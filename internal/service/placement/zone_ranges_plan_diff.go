@@ -44,6 +44,8 @@ type RangeDiff struct {
 	result []keyspace.ZoneRange
 	Add    []keyspace.ZoneRange
 	remove []catalog.StoredRange
+	// former is the ranges as they were last declared, which the server does not keep.
+	former []keyspace.ZoneRange
 }
 
 func DiffRanges(key keyspace.Key, wanted []keyspace.ZoneRange, now catalog.CollectionState) RangeDiff {

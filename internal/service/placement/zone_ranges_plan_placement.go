@@ -10,7 +10,7 @@ import (
 )
 
 // placeEmptyRanges puts each new or misplaced empty range on its zone's shards.
-func placeEmptyRanges(p *plan.Plan, diff RangeDiff, now catalog.CollectionState) {
+func placeEmptyRanges(p *plan.Plan, diff RangeDiff, now catalog.CollectionState, met *obstacles) {
 	load := make(map[string]int)
 	var placing []keyspace.ZoneRange
 	for _, r := range diff.result {
@@ -28,7 +28,7 @@ func placeEmptyRanges(p *plan.Plan, diff RangeDiff, now catalog.CollectionState)
 			targets = append(targets, evenOut(clipChunks(now.Chunks, r.Range), shards, load)...)
 		}
 	}
-	arrange(p, now, layout{targets: targets, cuts: keyspace.Boundaries(targets)})
+	arrange(p, now, layout{targets: targets, cuts: keyspace.Boundaries(targets), obstacles: met})
 }
 
 // evenOut shares pieces equally among shards, leaving as many as it can where

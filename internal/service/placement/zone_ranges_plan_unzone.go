@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
@@ -79,7 +80,9 @@ func FreedByReshard(key keyspace.Key, ranges []keyspace.ZoneRange, now catalog.C
 	for _, r := range Zoned(now) {
 		reach, exact := r.Project(shared, key)
 		// A range that names exactly these documents may also name them for another zone.
-		keepers := ranges
+		keepers := slices.DeleteFunc(slices.Clone(keyspace.Overlapping(ranges, reach)), func(heir keyspace.ZoneRange) bool {
+			return isFallback(heir) && heir.Zone != r.Zone && heir.Zone != "" && !reach.Covers(*heir.Fallback)
+		})
 		if !exact || shared == 0 {
 			// A zone that is not known until apply may turn out to be the same.
 			keepers = slices.Concat(byZone[r.Zone], byZone[""])
@@ -90,4 +93,40 @@ func FreedByReshard(key keyspace.Key, ranges []keyspace.ZoneRange, now catalog.C
 		}
 	}
 	return freed
+}
+
+// freed lists, in key order, the zoned key space whose documents may have to leave their zone unasked.
+func (d RangeDiff) freed(now catalog.CollectionState) []keyspace.ZoneRange {
+	freed := freedBy(Zoned(now), d.result)
+	for _, absorbed := range d.absorbed(now) {
+		freed = append(freed, absorbed...)
+	}
+	keyspace.SortZoneRanges(freed)
+	return freed
+}
+
+// absorbed has, by the zone that it would get, the zoned key space that falls to a wider fallback range.
+// Nothing in the configuration names those documents, so that is no clearer a wish than to leave them in no range.
+func (d RangeDiff) absorbed(now catalog.CollectionState) map[string][]keyspace.ZoneRange {
+	absorbed := make(map[string][]keyspace.ZoneRange)
+	for _, r := range Zoned(now) {
+		named := r.Range
+		if i, found := keyspace.FindRange(d.former, r.Range); found && isFallback(d.former[i]) {
+			named = *d.former[i].Fallback
+		}
+		for _, heir := range keyspace.Overlapping(d.result, r.Range) {
+			if isFallback(heir) && heir.Zone != r.Zone && heir.Overlaps(r.Range) && !named.Covers(*heir.Fallback) {
+				absorbed[heir.Zone] = append(absorbed[heir.Zone], keyspace.ZoneRange{Range: r.Clip(heir.Range), Zone: r.Zone})
+			}
+		}
+	}
+	return absorbed
+}
+
+func (d RangeDiff) hazards(now catalog.CollectionState) []plan.Hazard {
+	hazards, absorbed := UnzoneHazards("ranges", unzoned, freedBy(Zoned(now), d.result), now), d.absorbed(now)
+	for _, zone := range slices.Sorted(maps.Keys(absorbed)) {
+		hazards = append(hazards, UnzoneHazards("ranges", "left to a wider fallback range, and moved to the zone "+zone, absorbed[zone], now)...)
+	}
+	return hazards
 }

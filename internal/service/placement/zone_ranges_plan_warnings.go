@@ -12,20 +12,29 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-func warnAboutRanges(p *plan.Plan, key keyspace.Key, diff RangeDiff, now catalog.CollectionState) {
+func warnAboutRanges(p *plan.Plan, wanted zoneRangesSpec, diff RangeDiff, now catalog.CollectionState) {
+	key := wanted.Key
 	var moving, mistyped []string
-	for _, r := range diff.Add {
-		if r.Zone != "" && now.HoldsDocuments(r.Range) && now.Misplaced(r) {
+	for _, r := range diff.result {
+		if r.Zone != "" && (wanted.MoveDocuments || listed(diff.Add, r)) && now.HoldsDocuments(r.Range) && now.Misplaced(r) {
 			moving = append(moving, DescribeRange(key, r))
 		}
+	}
+	for _, r := range diff.Add {
 		if problem := typeMismatch(key, r.Range, now.Contents.KeyValues); problem != "" {
 			mistyped = append(mistyped, DescribeRange(key, r)+" "+problem)
 		}
 	}
 	name := now.Namespace.String()
-	if len(moving) > 0 {
+	if moving = slices.Compact(moving); len(moving) > 0 && wanted.MoveDocuments {
+		if !now.Swapping() {
+			p.Needs(documentsHeld(now))
+		}
 		p.Warn("Data will move to its zones in "+name,
-			"The balancer moves the documents of %s, at most the whole collection (%s).", wording.List(moving), now.Contents.Size)
+			"Apply moves the documents of %s, at most the whole collection (%s).%s", wording.List(moving), now.Contents.Size, despiteBalancer(now.Balancer))
+	} else if len(moving) > 0 {
+		p.Warn("Data will move to its zones in "+name,
+			"The balancer moves the documents of %s, at most the whole collection (%s). With move_documents = true, apply would move them at once.", wording.List(moving), now.Contents.Size)
 	}
 	if len(mistyped) > 0 {
 		p.Warn("A zone range matches nothing in "+name,

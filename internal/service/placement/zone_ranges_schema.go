@@ -19,7 +19,7 @@ import (
 const maxRangeErrors = 5
 
 var rangeType = types.ObjectType{AttrTypes: map[string]attr.Type{
-	"zone": types.StringType, "prefix": types.StringType, "min": types.StringType, "max": types.StringType,
+	"zone": types.StringType, "prefix": types.StringType, "min": types.StringType, "max": types.StringType, "fallback": types.BoolType,
 }}
 
 // RangesAttribute is a map of zone ranges by label.
@@ -31,10 +31,11 @@ func RangesAttribute(description string) schema.MapNestedAttribute {
 		MarkdownDescription: description,
 		Required:            true,
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"zone":   schema.StringAttribute{MarkdownDescription: "The zone that holds the range.", Required: true},
-			"prefix": bound("Values for the key's leading fields, as Extended JSON. The range is every key that starts with them. Use it in place of `min` and `max`."),
-			"min":    bound("Inclusive lower bound, as Extended JSON. Defaults to the lowest key."),
-			"max":    bound("Exclusive upper bound, as Extended JSON. Defaults to the highest key."),
+			"zone":     schema.StringAttribute{MarkdownDescription: "The zone that holds the range.", Required: true},
+			"prefix":   bound("Values for the key's leading fields, as Extended JSON. The range is every key that starts with them. Use it in place of `min` and `max`."),
+			"min":      bound("Inclusive lower bound, as Extended JSON. Defaults to the lowest key."),
+			"max":      bound("Exclusive upper bound, as Extended JSON. Defaults to the highest key."),
+			"fallback": schema.BoolAttribute{MarkdownDescription: "Yield to any range that lies wholly inside this one. With no bounds, it has every key that no other range has.", Optional: true},
 		}},
 	}
 }
@@ -43,7 +44,11 @@ func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.Zone
 	f := attrs.FieldsOf(value)
 	bound := func(name string) *string { return attrs.Get[types.String](f, name).ValueStringPointer() }
 	r, err := keyspace.RangeText{Prefix: bound("prefix"), Min: bound("min"), Max: bound("max")}.Parse(key)
-	return keyspace.ZoneRange{Range: r, Zone: f.Text("zone"), Label: label}, err
+	parsed := keyspace.ZoneRange{Range: r, Zone: f.Text("zone"), Label: label}
+	if f.Flag("fallback") {
+		parsed.Fallback = &r
+	}
+	return parsed, err
 }
 
 func checkRangeCount(attribute string, n int) error {
@@ -94,7 +99,7 @@ func ParseRanges(attribute string, key keyspace.Key, value types.Map) (Declared,
 	var refusals []error
 	for _, label := range slices.Sorted(maps.Keys(elements)) {
 		f := attrs.FieldsOf(elements[label])
-		if elements[label].IsUnknown() || len(f) > 0 && !attrs.Known(f["prefix"], f["min"], f["max"]) {
+		if elements[label].IsUnknown() || len(f) > 0 && !attrs.Known(f["prefix"], f["min"], f["max"], f["fallback"]) {
 			declared.Partial = true
 			continue
 		}
@@ -108,12 +113,13 @@ func ParseRanges(attribute string, key keyspace.Key, value types.Map) (Declared,
 			refusals = append(refusals, invalidRange(attribute, label, err))
 		}
 	}
-	keyspace.SortZoneRanges(ranges)
-	if a, b, found := keyspace.FirstOverlap(ranges); found {
+	flat, overlap := keyspace.Flatten(ranges)
+	if overlap != nil {
+		a, b := overlap.First, overlap.Second
 		refusals = append(refusals, plan.Refuse(attribute, fmt.Sprintf("Zone ranges %q and %q overlap", a.Label, b.Label),
-			"A key can be in only one range. End one where the other starts.\n\n  %s: %s\n  %s: %s",
+			"A key can be in only one range. End one where the other starts or, if one lies wholly inside the other, give the outer one fallback = true.\n\n  %s: %s\n  %s: %s",
 			a.Label, a.Describe(key), b.Label, b.Describe(key)))
 	}
-	declared.Ranges = ranges
+	declared.Ranges = flat
 	return declared, errors.Join(refusals...)
 }

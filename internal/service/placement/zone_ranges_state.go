@@ -2,7 +2,9 @@ package placement
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -22,6 +24,9 @@ func recordedRanges(key keyspace.Key, value types.Map) []keyspace.ZoneRange {
 			ranges = append(ranges, r)
 		}
 	}
+	if flat, overlap := keyspace.Flatten(ranges); overlap == nil {
+		return flat
+	}
 	keyspace.SortZoneRanges(ranges)
 	return ranges
 }
@@ -29,6 +34,12 @@ func recordedRanges(key keyspace.Key, value types.Map) []keyspace.ZoneRange {
 // refreshedRanges is the stored ranges, under prior's labels and in its spelling where they match.
 func refreshedRanges(key keyspace.Key, prior types.Map, stored []catalog.StoredRange) types.Map {
 	recorded, written := recordedRanges(key, prior), prior.Elements()
+	yields := func(element attr.Value) bool { return attrs.FieldsOf(element).Flag("fallback") }
+	if slices.ContainsFunc(slices.Collect(maps.Values(written)), yields) && slices.EqualFunc(recorded, stored, func(a keyspace.ZoneRange, b catalog.StoredRange) bool { return SameZoneRange(a, b.ZoneRange) }) {
+		return prior
+	}
+	// The server has only what is left of a fallback range, so drift shows it in those pieces.
+	recorded = slices.DeleteFunc(recorded, isFallback)
 	elements := make(map[string]attr.Value, len(stored))
 	var unmatched []keyspace.ZoneRange
 	for _, r := range stored {
@@ -45,10 +56,11 @@ func refreshedRanges(key keyspace.Key, prior types.Map, stored []catalog.StoredR
 		r.Min, r.Max = r.Min.Pad(key, keyspace.MinKey), r.Max.Pad(key, keyspace.MinKey)
 		text := r.Text(key)
 		elements[labelFor(r, recorded, elements)] = types.ObjectValueMust(rangeType.AttrTypes, attrs.Fields{
-			"zone":   types.StringValue(r.Zone),
-			"prefix": types.StringPointerValue(text.Prefix),
-			"min":    types.StringPointerValue(text.Min),
-			"max":    types.StringPointerValue(text.Max),
+			"zone":     types.StringValue(r.Zone),
+			"prefix":   types.StringPointerValue(text.Prefix),
+			"min":      types.StringPointerValue(text.Min),
+			"max":      types.StringPointerValue(text.Max),
+			"fallback": types.BoolNull(),
 		})
 	}
 	return types.MapValueMust(rangeType, elements)
@@ -72,3 +84,5 @@ func labelFor(r keyspace.ZoneRange, recorded []keyspace.ZoneRange, taken map[str
 	}
 	return label
 }
+
+func isFallback(r keyspace.ZoneRange) bool { return r.Fallback != nil }

@@ -26,8 +26,8 @@ var flushRouterConfig = &lifecycle.Operation{
 		} else if scope != "" {
 			err = keyspace.CheckDatabase(scope)
 		}
-		return lifecycle.Work{Run: func(ctx context.Context, run *lifecycle.Run, progress func(string)) error {
-			return run.Client.FlushRouters(ctx, scope, progress)
+		return lifecycle.Work{Run: func(ctx context.Context, run *lifecycle.Run, progress func(string)) ([]plan.Warning, error) {
+			return nil, run.Client.FlushRouters(ctx, scope, progress)
 		}}, plan.Invalid("namespace", err)
 	},
 }

@@ -11,5 +11,5 @@ var Service = lifecycle.Service{
 		newReportingMember,
 		newShard,
 	},
-	Operations: []*lifecycle.Operation{flushRouterConfig},
+	Operations: []*lifecycle.Operation{compact, flushRouterConfig},
 }

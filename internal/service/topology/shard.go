@@ -30,6 +30,10 @@ func newShard() lifecycle.Definition {
 				MarkdownDescription: "The replica set and some of its members, as `set/host:port,host:port`. The members only seed discovery: only a change of the set's name is drift, or replaces the shard.",
 				Required:            true,
 			},
+			"draining": schema.BoolAttribute{
+				MarkdownDescription: "`true` starts a drain and returns; destroy then finishes it, whatever `on_destroy` says. `false` calls one off (MongoDB 8.3+). If omitted it is left as it is.",
+				Optional:            true,
+			},
 			"on_destroy": attrs.Choice("`keep` (the default) leaves the shard in the cluster. `drain` moves all its data away, then removes it.", plan.Keep, plan.Drain),
 			"drain_to":   schema.StringAttribute{MarkdownDescription: "The shard that takes its databases and unsharded collections in a drain.", Optional: true},
 		},
@@ -40,6 +44,7 @@ type shardModel struct {
 	lifecycle.Common
 	Name      types.String `tfsdk:"name"`
 	Hosts     types.String `tfsdk:"hosts"`
+	Draining  types.Bool   `tfsdk:"draining"`
 	OnDestroy types.String `tfsdk:"on_destroy"`
 	DrainTo   types.String `tfsdk:"drain_to"`
 }
@@ -71,7 +76,9 @@ func (m *shardModel) seed() Seed {
 	return seed
 }
 
-func (m *shardModel) drains() bool { return m.OnDestroy.ValueString() == plan.Drain }
+func (m *shardModel) drains() bool {
+	return m.OnDestroy.ValueString() == plan.Drain || m.Draining.ValueBool()
+}
 
 // Replacing does not count unknown hosts: a guess could drain the shard.
 func (m *shardModel) Replacing(prior *shardModel) []string {
@@ -87,11 +94,15 @@ func (m *shardModel) Refresh(ctx context.Context, client *mongo.Client) (bool, e
 	if shard.Set() != m.seed().Set {
 		m.Hosts = types.StringValue(shard.Host)
 	}
+	if !m.Draining.IsNull() {
+		m.Draining = types.BoolValue(shard.Draining)
+	}
 	return exists, err
 }
 
 func (m *shardModel) Settings() (s plan.Settings) {
 	s.Add(true, "hosts", "the replica set %s as this shard", m.seed().Set)
+	s.AddAdoptable(m.Draining.ValueBool(), "draining", "a drain of this shard under way")
 	return s
 }
 
@@ -105,7 +116,30 @@ func (m *shardModel) PlanApply(prior *shardModel) (mongo.Planner, error) {
 		return prior.PlanDestroy()
 	}
 	wanted := shardSpec{Name: m.ImportID(), Seed: m.seed()}
-	return lifecycle.PlanFrom(observeTopology, func(now catalog.Topology) (plan.Plan, error) { return planAddShard(wanted, now) }), nil
+	return func(ctx context.Context, client *mongo.Client) (plan.Plan, error) {
+		now, err := client.Topology(ctx)
+		if err != nil {
+			return plan.Plan{}, err
+		}
+		shard, exists := now.Shard(wanted.Name)
+		p, err := planAddShard(wanted, now)
+		switch {
+		case err != nil:
+			return p, err
+		case !exists:
+			p.Needs(notInitiated(wanted.Seed, greet(ctx, client, wanted.Seed.Hosts[0])))
+			return p, nil
+		case !attrs.Given(m.Draining) || m.Draining.ValueBool() == shard.Draining:
+			return p, nil
+		case shard.Draining:
+			return planStopDrain(wanted.Name), client.Require(ctx, mongo.StopDraining, "draining")
+		}
+		state, err := observeDrain(ctx, client, wanted.Name)
+		if err != nil {
+			return p, err
+		}
+		return planStartDrain(shard, m.DrainTo.ValueString(), state)
+	}, nil
 }
 
 func (m *shardModel) DestroyEffect() string {

@@ -3,8 +3,10 @@
 package topology_test
 
 import (
+	"fmt"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
@@ -80,4 +82,42 @@ func TestShardRefusedAtValidate(t *testing.T) {
 		"no drain_to": Refused(Shard("s", "s/db7", `on_destroy = "drain"`), "needs drain_to"),
 		"to itself":   Refused(Shard("s", "s/db7", `drain_to = "s"`), "drained to itself"),
 	})
+}
+
+func TestDrainByRebalance(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 3})
+	c.Admin(`{"balancerStop":1}`)
+	// This has the server shard its own collection of sessions, which must move too.
+	c.Set(c.Config).Admin(`{"refreshLogicalSessionCacheNow":1}`)
+	Lopsided(c, `{"a":1}`, 300, Numbered)
+	shard := func(lines ...string) string { return Shard("shard0", c.Shards[0].Seed(), lines...) }
+	w := c.Workspace()
+
+	c.Run("config", `{"update":"chunks","updates":[{"q":{"min.a":{"$exists":true}},"u":{"$set":{"jumbo":true}}}]}`)
+	StoreSetting(c, "balancer", `{"attemptToBalanceJumboChunks":true}`)
+	w.Write(shard("draining = true")).Fail("plan").Has("TESTDB.c has 1 jumbo chunk on it", "Run mongoshard_rebalance")
+	c.Admin(`{"clearJumboFlag":"TESTDB.c","find":{"a":1}}`)
+
+	closed := time.Now().Add(6 * time.Hour)
+	StoreSetting(c, "balancer", fmt.Sprintf(`{"stopped":false,"mode":"full","activeWindow":{"start":%q,"stop":%q}}`, closed.Format("15:04"), closed.Add(time.Hour).Format("15:04")))
+	w.Apply(shard("draining = true")).Has("The shard shard0 will start to drain", "window is closed")
+	acctest.Equal(t, c.Field("shards", "shard0", "draining"), "true")
+	if c.AtLeast(8, 3) {
+		w.Apply(shard("draining = false")).Has("will be called off")
+		acctest.Equal(t, c.Field("shards", "shard0", "draining") == "true", false)
+	} else {
+		w.Write(shard("draining = false")).Fail("plan").Has("calling a drain off")
+	}
+
+	c.Admin(`{"balancerStop":1}`)
+	verify := c.KeepWriting(Coll, Order)
+	w.Apply(shard("draining = true") + Block("rebalance", "depends_on = [mongoshard_shard.shard0]"))
+	acctest.Equal(t, c.Count("config.chunks", `{"shard":"shard0"}`), 0)
+	IsEven(t, c, 2)
+	w.Fail("destroy", "-auto-approve").Has("First apply drain_to")
+	w.Apply(shard("draining = true", `drain_to = "shard1"`))
+	w.Destroy()
+	verify()
+	acctest.Equal(t, c.Field("shards", "shard0", "host"), "")
 }

@@ -2,9 +2,11 @@ package topology
 
 import (
 	"context"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
@@ -26,6 +28,7 @@ func observeDrain(ctx context.Context, c *mongo.Client, name string) (state drai
 	if state.Databases, err = c.DistinctConfig(ctx, "databases", "_id", mongo.Doc("primary", name)); err != nil {
 		return state, err
 	}
+	observeDelays(ctx, c, name, &state)
 	if shard, exists := state.Topology.Shard(name); exists && !shard.Draining {
 		state.Bytes, err = bytesOn(ctx, c, name)
 	}
@@ -52,4 +55,23 @@ func bytesOn(ctx context.Context, c *mongo.Client, shard string) (total int64, e
 		total += database.Shards[shard]
 	}
 	return total, err
+}
+
+// greet waits only briefly, as the provider often has no route to a shard's members.
+func greet(ctx context.Context, c *mongo.Client, host string) catalog.Candidate {
+	ctx, cancel := mongo.CancelAfter(ctx, 500*time.Millisecond)
+	defer cancel()
+	return c.Hello(ctx, host)
+}
+
+// observeDelays reads what could hold up a drain. It only explains, so what cannot be read is left out.
+func observeDelays(ctx context.Context, c *mongo.Client, name string, state *drainState) {
+	if len(state.Balancer.Window)+len(state.Balancer.DayWindows) > 0 {
+		ctx, cancel := mongo.CancelAfter(ctx, time.Second)
+		defer cancel()
+		if zone, err := c.ServerZone(ctx); err == nil {
+			state.Clock = time.Now().In(zone)
+		}
+	}
+	state.AwaitingCleanup, _ = c.RefusedForCleanup(ctx, name)
 }

@@ -69,3 +69,12 @@ func planKeepShard(name string, now catalog.Topology) (plan.Plan, error) {
 	}
 	return p, nil
 }
+
+// notInitiated is nil unless a member says so itself. One that the provider cannot reach may still be in mongos's reach.
+func notInitiated(seed Seed, member catalog.Candidate) *plan.Refusal {
+	if member.Err != nil || !member.AwaitsSet {
+		return nil
+	}
+	return plan.Refuse("hosts", "The replica set "+seed.Set+" is not initiated",
+		"%s is in no set yet. Initiate it with mongoshard_replica_set, and write hosts = mongoshard_replica_set.<name>.hosts so that that comes first.", seed.Hosts[0]).Until(plan.SetInitiated(seed.Set))
+}

@@ -1,8 +1,9 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"time"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
@@ -33,6 +34,43 @@ type drainState struct {
 	UsedZones []string
 	// Bytes is its size on disk, or 0 if unknown.
 	Bytes int64
+	// Clock is the time on the balancer's clock. It is zero if that was not read.
+	Clock time.Time
+	// AwaitingCleanup lists the collections whose ranges a recipient has just refused.
+	AwaitingCleanup []string
+}
+
+// chunks counts those that the balancer has to move.
+func (s drainState) chunks() (n int) {
+	for _, holding := range s.Holdings {
+		if !holding.Unsharded {
+			n += holding.Chunks
+		}
+	}
+	return n
+}
+
+// removeStep starts a drain, reports on it and ends it.
+func removeStep(name string) plan.Step {
+	return plan.Admin("remove the shard "+name, plan.Field("removeShard", name))
+}
+
+// planStartDrain only marks the shard. A stopped balancer is no obstacle, as a rebalance can do the moves.
+func planStartDrain(shard catalog.Shard, to string, now drainState) (p plan.Plan, err error) {
+	if obstacle := now.obstacle(shard, to); obstacle != "" {
+		return p, plan.Refuse("draining", "The shard "+shard.Name+" cannot be drained", "%s", obstacle)
+	}
+	p.Changes = []plan.Fact{plan.ZonesChange}
+	p.Then(removeStep(shard.Name).WithWarning("The shard "+shard.Name+" will start to drain",
+		"%s A mongoshard_rebalance moves them sooner, and destroying this resource removes the shard. %s", now.chunkCost(), noWayBack))
+	return p, nil
+}
+
+func planStopDrain(name string) (p plan.Plan) {
+	p.Changes = []plan.Fact{plan.ZonesChange}
+	p.Then(plan.Admin("call off the drain of "+name, plan.Field("stopShardDraining", name)).WithWarning(
+		"The drain of "+name+" will be called off", "The balancer gives it a share of the data again."))
+	return p
 }
 
 // planDrain plans to empty a shard and remove it. Unsharded data goes to the shard to.
@@ -42,16 +80,15 @@ func planDrain(name, to string, now drainState) (plan.Plan, error) {
 	if !exists {
 		return p, nil
 	}
-	if obstacle := now.obstacle(shard, to); obstacle != "" {
+	if obstacle := cmp.Or(now.obstacle(shard, to), now.obstacleToEnding(to)); obstacle != "" {
 		return p, plan.Refuse("on_destroy", "The shard "+name+" cannot be drained", "%s", obstacle)
 	}
 
 	p.Changes = []plan.Fact{plan.ZonesChange}
-	chunks := 0
+	chunks := now.chunks()
 	var collections, databases []plan.Step
 	for _, holding := range now.Holdings {
 		if !holding.Unsharded {
-			chunks += holding.Chunks
 			continue
 		}
 		step := plan.Admin("move "+holding.Namespace+" to "+to, plan.Field("moveCollection", holding.Namespace), plan.Field("toShard", to))
@@ -61,8 +98,7 @@ func planDrain(name, to string, now drainState) (plan.Plan, error) {
 	for _, database := range now.Databases {
 		databases = append(databases, plan.MovePrimary(database, to))
 	}
-	// The same command starts the drain, reports on it and ends it.
-	remove := plan.Admin("remove the shard "+name, plan.Field("removeShard", name))
+	remove := removeStep(name)
 	if !shard.Draining || chunks > 0 {
 		p.Then(remove)
 	}
@@ -70,57 +106,9 @@ func planDrain(name, to string, now drainState) (plan.Plan, error) {
 	p.AfterReadBack(databases...)
 	p.AfterReadBack(remove)
 	p.Waiting = fmt.Sprintf("%s to drain: %s, %s and %s left", name, wording.Count(chunks, "chunk"), wording.Count(len(collections), "unsharded collection"), wording.Count(len(databases), "database"))
-	p.Stages[0].Steps[0] = p.Stages[0].Steps[0].WithWarning("The shard "+name+" will be drained and removed", "%s", now.cost(chunks, len(collections), to))
+	if delay := now.delay(); delay != "" && chunks > 0 {
+		p.Waiting += ". " + delay
+	}
+	p.Stages[0].Steps[0] = p.Stages[0].Steps[0].WithWarning("The shard "+name+" will be drained and removed", "%s", now.cost(len(collections), to))
 	return p, nil
-}
-
-func (s drainState) cost(chunks, collections int, to string) string {
-	cost := fmt.Sprintf("The balancer moves its %s to other shards.", wording.Count(chunks, "chunk"))
-	if s.Bytes > 0 {
-		cost = fmt.Sprintf("It holds %s on disk. %s", wording.Bytes(s.Bytes), cost)
-	}
-	if len(s.Balancer.Window)+len(s.Balancer.DayWindows) > 0 {
-		cost += " That happens only inside the balancer's window."
-	}
-	if collections > 0 {
-		cost += fmt.Sprintf(" %s takes its %s, at about five minutes or more each.", to, wording.Count(collections, "moved collection"))
-	}
-	if len(s.Databases) > 0 {
-		cost += fmt.Sprintf(" Then the databases %s move to %s, and writes to their unsharded collections fail while they do.", wording.List(s.Databases), to)
-	}
-	return cost + " Before MongoDB 8.3 a drain cannot be called off."
-}
-
-// obstacle words what would keep a drain from ever finishing.
-func (s drainState) obstacle(shard catalog.Shard, to string) string {
-	others := s.Topology.Open().Where(func(other catalog.Shard) bool { return other.Name != shard.Name })
-	_, canTake := others.Shard(to)
-	switch {
-	case shard.Name == configShard:
-		return "It is the config servers. Use transitionToDedicatedConfigServer."
-	case len(others) == 0:
-		return "It is the last shard. Add another first."
-	case !canTake:
-		return fmt.Sprintf("drain_to is %q, and the shards that can take its data are: %s. Apply one of those first.", to, wording.List(others.Names()))
-	case s.Balancer.Stopped:
-		return "The balancer is stopped, and only it moves a draining shard's chunks. Start it first."
-	case s.Balancer.Fault != "":
-		return "The balancer cannot read " + s.Balancer.Fault + ". Repair that first, with mongoshard_balancer."
-	case slices.ContainsFunc(shard.Labels, catalog.IsSwapLabel):
-		return "It carries the mark of an interrupted change of zone ranges. Apply that change again first."
-	}
-	for _, zone := range catalog.Without(shard.Zones(), others.Zones()) {
-		if slices.Contains(s.UsedZones, zone) {
-			return fmt.Sprintf("It is the only shard of the zone %s, which has ranges. Add another shard to the zone first.", zone)
-		}
-	}
-	for _, holding := range s.Holdings {
-		if holding.Paused && !holding.Unsharded {
-			return "Balancing is paused for " + holding.Namespace + ", which has chunks on it. Resume it first."
-		}
-		if holding.Jumbo > 0 && !s.Balancer.BalanceJumbo {
-			return fmt.Sprintf("%s has %s on it. Refine its key, or set balance_jumbo_chunks, first.", holding.Namespace, wording.Count(holding.Jumbo, "jumbo chunk"))
-		}
-	}
-	return ""
 }

@@ -117,6 +117,30 @@ func (c *Cluster) Held(namespace, filter string) map[string]int {
 	return held
 }
 
+// Owned is Held without the orphans, which stay on a shard for a while after a migration.
+func (c *Cluster) Owned(namespace, filter string) map[string]int {
+	c.t.Helper()
+	database, collection, _ := strings.Cut(namespace, ".")
+	var reply struct {
+		ExecutionStats struct {
+			ExecutionStages struct {
+				Shards []struct {
+					ShardName string
+					NReturned int
+				}
+			}
+		}
+	}
+	Must(c.t, bson.Unmarshal(c.Run(database, fmt.Sprintf(`{"explain":{"find":%q,"filter":%s},"verbosity":"executionStats"}`, collection, filter)), &reply))
+	owned := make(map[string]int)
+	for _, shard := range reply.ExecutionStats.ExecutionStages.Shards {
+		if shard.NReturned > 0 {
+			owned[c.contract(shard.ShardName)] = shard.NReturned
+		}
+	}
+	return owned
+}
+
 // Count counts the matching documents through mongos.
 func (c *Cluster) Count(namespace, filter string) int {
 	c.t.Helper()

@@ -147,7 +147,7 @@ func (w *Workspace) Destroy() Output {
 
 var reads = []string{
 	"aggregate", "analyzeShardKey", "balancerCollectionStatus", "balancerStatus", "buildInfo", "checkMetadataConsistency", "connPoolStats", "count", "dataSize", "dbStats", "distinct", "find", "getMore",
-	"getDefaultRWConcern", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards",
+	"collStats", "getDefaultRWConcern", "getLog", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards",
 	"ping", "replSetGetConfig", "replSetGetStatus", "saslContinue", "saslStart",
 }
 

@@ -1,0 +1,46 @@
+//go:build !unit
+
+package placement_test
+
+import (
+	"testing"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+
+	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+)
+
+func TestFallbackRanges(t *testing.T) {
+	const (
+		rest = `rest US fallback = true`
+		eu   = `eu EU prefix = jsonencode({ region = "EU" }), fallback = true`
+		acme = `acme BIG prefix = jsonencode({ region = "EU", tenant = "acme" })`
+	)
+	c := Parallel(t)
+	config := func(confirm string, entries ...string) string {
+		return TwoZones + Zone("BIG", "shard0") + Collection(Key("region", "tenant", "_id")) +
+			Block("zone_ranges", OfCollection, "move_documents = true", confirm, "ranges = "+Ranges(entries...))
+	}
+	w := c.Workspace()
+	w.Apply(config("", rest, eu))
+	c.Add(Coll, `{"region":"EU","tenant":"acme"}`, `{"region":"EU","tenant":"zed"}`, `{"region":"AP"}`, `{"region":"ZA"}`, `{}`)
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard1": 2, "shard2": 3})
+
+	w.Apply(config("", rest, eu, acme))
+	acctest.Equal(t, c.Owned(Coll, `{"tenant":"acme"}`), Counts{"shard0": 1})
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1, "shard1": 1, "shard2": 3})
+	stored := c.Ranges(Coll)
+	acctest.Equal(t, len(stored), 5)
+
+	c.Admin(`{"updateZoneKeyRange":"TESTDB.c","zone":null,"min":{"region":{"$minKey":1},"tenant":{"$minKey":1},"_id":{"$minKey":1}},"max":{"region":"EU","tenant":{"$minKey":1},"_id":{"$minKey":1}}}`)
+	w.Apply(config("", rest, eu, acme))
+	acctest.Equal(t, c.Ranges(Coll), stored)
+
+	// Deleting one line must not send a region's documents to another.
+	confirm := Consent(t, w.Write(config("", rest, acme)).Fail("plan").Has("left to a wider fallback range, and moved to the zone TESTDB-US"))
+	w.Apply(config(confirm, rest, acme))
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1, "shard2": 4})
+
+	w.Write(config("", rest, `other EU fallback = true`)).Fail("plan").Has(`"other" and "rest" overlap`)
+	w.Write(config("", eu, `part US min = jsonencode({ region = "EU", tenant = "m" })`)).Fail("plan").Has(`"eu" and "part" overlap`)
+}
