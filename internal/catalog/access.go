@@ -14,3 +14,13 @@ const (
 	// NoLogin serves where access control is off, and under the localhost exception.
 	NoLogin
 )
+
+// ExternalDatabase has the users whom a certificate or a directory vouches for.
+const ExternalDatabase = "$external"
+
+// Login is a user as the provider logs in. Password is empty in ExternalDatabase.
+type Login struct{ Database, Name, Password string }
+
+// ProviderRoles are the built-in roles of admin that together allow all that the provider does.
+// None of them can write documents to users' databases.
+var ProviderRoles = []string{"clusterManager", "clusterMonitor", "hostManager", "dbAdminAnyDatabase", "readAnyDatabase", "userAdminAnyDatabase"}

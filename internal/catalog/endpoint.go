@@ -6,14 +6,3 @@ type Endpoint struct {
 	Hosts []string
 	TLS   bool
 }
-
-// Candidate is how a host that is not a member answers hello.
-type Candidate struct {
-	// Err is why it did not answer.
-	Err error `bson:"-"`
-	// AwaitsSet means a mongod that runs with --replSet and is in no set.
-	AwaitsSet bool `bson:"isreplicaset"`
-	// SetName and Me are the set that it is in, and its name there.
-	SetName string `bson:"setName"`
-	Me      string `bson:"me"`
-}

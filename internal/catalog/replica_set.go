@@ -37,12 +37,29 @@ type ReplicaSet struct {
 	IsConfigServers bool        `bson:"configsvr"`
 	Members         []SetMember `bson:"members"`
 	Settings        struct {
-		// WriteConcerns maps each custom write concern to the number of values that it needs of each tag.
-		WriteConcerns map[string]map[string]int `bson:"getLastErrorModes"`
+		// ID is made when the set is initiated.
+		ID          bson.ObjectID `bson:"replicaSetId"`
+		SetSettings `bson:",inline"`
 	} `bson:"settings"`
 
 	// Document is the whole configuration, since a reconfig resets any field that it leaves out.
 	Document bson.D
+}
+
+// SetSettings are the settings of a whole set that the provider changes.
+type SetSettings struct {
+	ElectionTimeoutMS int64 `bson:"electionTimeoutMillis"`
+	Chaining          bool  `bson:"chainingAllowed"`
+	// WriteConcerns maps each custom write concern to the number of values that it needs of each tag.
+	WriteConcerns map[string]map[string]int `bson:"getLastErrorModes"`
+}
+
+// DefaultSetSettings are those of a set that was initiated with none.
+var DefaultSetSettings = SetSettings{ElectionTimeoutMS: 10_000, Chaining: true}
+
+// Equal reports whether the settings are the same.
+func (s SetSettings) Equal(other SetSettings) bool {
+	return s.ElectionTimeoutMS == other.ElectionTimeoutMS && s.Chaining == other.Chaining && maps.EqualFunc(s.WriteConcerns, other.WriteConcerns, maps.Equal)
 }
 
 // SetMember is one member of a replica set.
@@ -50,6 +67,7 @@ type SetMember struct {
 	ID             int               `bson:"_id"`
 	Host           string            `bson:"host"`
 	Arbiter        bool              `bson:"arbiterOnly"`
+	BuildsIndexes  *bool             `bson:"buildIndexes"`
 	Horizons       map[string]string `bson:"horizons"`
 	MemberSettings `bson:",inline"`
 	Status         MemberStatus `bson:"-"`
@@ -62,7 +80,12 @@ type MemberSettings struct {
 	Hidden       bool              `bson:"hidden"`
 	DelaySeconds int64             `bson:"secondaryDelaySecs"`
 	Tags         map[string]string `bson:"tags"`
+	// Origin is the value of OriginTag, which is not among Tags.
+	Origin string `bson:"-"`
 }
+
+// OriginTag holds what a resource is to restore, for as long as no state does.
+const OriginTag = "mongoshard:origin"
 
 // MemberStatus is how a member looks to the one that was asked.
 type MemberStatus struct {
@@ -82,6 +105,8 @@ func ParseReplicaSet(config bson.Raw, statuses map[int]MemberStatus) (ReplicaSet
 	}
 	for i, member := range set.Members {
 		set.Members[i].Status = statuses[member.ID]
+		set.Members[i].Origin = member.Tags[OriginTag]
+		delete(member.Tags, OriginTag)
 	}
 	err := bson.Unmarshal(config, &set.Document)
 	return set, err
@@ -114,6 +139,17 @@ func (s ReplicaSet) Hosts(tests ...func(SetMember) bool) []string {
 // Count counts the members that pass every test.
 func (s ReplicaSet) Count(tests ...func(SetMember) bool) int { return len(s.Hosts(tests...)) }
 
+// TagValues counts the different values that a tag has among the members that pass the test.
+func (s ReplicaSet) TagValues(tag string, counts func(SetMember) bool) int {
+	values := make(map[string]bool)
+	for _, member := range s.Members {
+		if value, tagged := member.Tags[tag]; tagged && counts(member) {
+			values[value] = true
+		}
+	}
+	return len(values)
+}
+
 // IsPrimary reports whether the member takes writes.
 func (m SetMember) IsPrimary() bool { return m.Status.State == StatePrimary }
 
@@ -131,6 +167,11 @@ func (m SetMember) IsHealthy() bool {
 	return slices.Contains([]string{StatePrimary, StateSecondary, StateArbiter}, m.Status.State)
 }
 
+// IsSyncing reports whether the member has yet to finish its first copy of the data.
+func (m SetMember) IsSyncing() bool {
+	return !m.Status.Down && slices.Contains([]string{"UNKNOWN", "STARTUP", "STARTUP2", "REMOVED"}, m.Status.State)
+}
+
 // Acknowledges reports whether a write can count on the member without waiting.
 func (m SetMember) Acknowledges() bool { return m.HoldsData() && m.IsHealthy() && m.DelaySeconds == 0 }
 
@@ -145,7 +186,7 @@ func (s MemberSettings) Discoverable() bool { return !s.Hidden && s.DelaySeconds
 // Equal reports whether the settings are the same.
 func (s MemberSettings) Equal(other MemberSettings) bool {
 	return s.Priority == other.Priority && s.Votes == other.Votes && s.Hidden == other.Hidden &&
-		s.DelaySeconds == other.DelaySeconds && maps.Equal(s.Tags, other.Tags)
+		s.DelaySeconds == other.DelaySeconds && maps.Equal(s.Tags, other.Tags) && s.Origin == other.Origin
 }
 
 func (s MemberSettings) String() string {

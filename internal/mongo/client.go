@@ -8,12 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
 	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// startLimit is how long mongos may take to come up once its config servers have a primary.
+	startLimit = 2 * time.Minute
+	startPause = 100 * time.Millisecond
 )
 
 // Client serves one Terraform run. It connects when it is first used.
@@ -24,12 +31,18 @@ type Client struct {
 	sets       setClients
 	resharding sync.Mutex
 	reading    *semaphore.Weighted
+	servers    sync.Map // of *mongo.Client, by serverKey
 
-	opening sync.Once
-	options *options.ClientOptions
+	configuring sync.Once
+	options     *options.ClientOptions
+	optionsErr  error
+
+	opening *semaphore.Weighted
 	driver  *mongo.Client
 	server  serverInfo
 	openErr error
+	// starting means that what the URI leads to may not be up yet.
+	starting bool
 
 	identifying sync.Mutex
 	id          string
@@ -42,32 +55,77 @@ type serverInfo struct {
 	Version Version  `bson:"-"`
 }
 
-func (s serverInfo) isRouter() bool { return s.Msg == "isdbgrid" }
+// routerMsg is how mongos tells itself apart in hello.
+const routerMsg = "isdbgrid"
+
+func (s serverInfo) isRouter() bool { return s.Msg == routerMsg }
 
 // anyMember lets a command through while a replica set is between primaries.
 var anyMember = options.RunCmd().SetReadPreference(readpref.PrimaryPreferred())
 
 // New makes a client without connecting.
 func New(settings Settings) *Client {
-	return &Client{settings: settings, name: rand.Text()[:10], reading: semaphore.NewWeighted(readsAtOnce)}
+	return &Client{settings: settings, name: rand.Text()[:10], reading: semaphore.NewWeighted(readsAtOnce), opening: semaphore.NewWeighted(1)}
+}
+
+// configure reads the settings, which takes a look-up for an SRV URI.
+func (c *Client) configure() error {
+	c.configuring.Do(func() {
+		if c.options, c.optionsErr = c.settings.clientOptions(); c.optionsErr == nil {
+			c.options.SetDriverInfo(&options.DriverInfo{Name: c.name})
+		}
+	})
+	return c.optionsErr
 }
 
 // open connects once. A failure is kept, so that many resources do not each wait for it.
 func (c *Client) open(ctx context.Context) (*mongo.Client, error) {
-	c.opening.Do(func() { c.openErr = c.connect(ctx) })
-	return c.driver, c.openErr
+	if err := c.opening.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.opening.Release(1)
+	if c.driver != nil || c.openErr != nil {
+		return c.driver, c.openErr
+	}
+	err := c.connect(ctx)
+	for limit := time.Now().Add(startLimit); c.starting && IsTransient(err) && time.Now().Before(limit) && Sleep(ctx, startPause) == nil; {
+		err = c.connect(ctx)
+	}
+	if ctx.Err() == nil {
+		c.openErr = err
+	}
+	return c.driver, err
+}
+
+// ExpectStart says that the cluster has just got what it lacked to serve the
+// provider. An earlier failure is forgotten, and the next use waits for mongos.
+func (c *Client) ExpectStart(ctx context.Context) {
+	if c.opening.Acquire(ctx, 1) == nil {
+		defer c.opening.Release(1)
+		c.openErr, c.starting = nil, true
+	}
 }
 
 func (c *Client) connect(ctx context.Context) (err error) {
-	if c.options, err = c.settings.clientOptions(); err != nil {
+	if err := c.configure(); err != nil {
 		return err
 	}
-	if c.driver, err = mongo.Connect(c.options.SetDriverInfo(&options.DriverInfo{Name: c.name})); err != nil {
+	driver, err := mongo.Connect(c.options)
+	if err != nil {
 		return fmt.Errorf("the provider's uri cannot be used: %w", err)
 	}
+	if err = c.greet(ctx, driver.Database("admin")); err != nil {
+		_ = driver.Disconnect(ctx) // It was of no use.
+		return err
+	}
+	c.driver = driver
+	return nil
+}
+
+// greet learns what the URI leads to.
+func (c *Client) greet(ctx context.Context, admin *mongo.Database) (err error) {
 	ctx, cancel := CancelAfter(ctx, readLimit)
 	defer cancel()
-	admin := c.driver.Database("admin")
 	var build struct {
 		Version []int `bson:"versionArray"`
 	}

@@ -1,21 +1,27 @@
 package mongo
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
 // These list the commands and aggregation stages that clusterManager does not allow.
 var (
 	needClusterMonitor = []string{
-		"$collStats", "$currentOp", "$indexStats", "$shardedDataDistribution", "collStats", "dbStats", "getLog", "getShardMap", "listDatabases", "serverStatus",
+		"$collStats", "$currentOp", "$indexStats", "$shardedDataDistribution", "collStats", "connPoolStats", "dbStats",
+		"getLog", "getParameter", "getShardMap", "listDatabases", "serverStatus",
 	}
-	needDBAdmin = []string{"collMod", "compact", "create", "createIndexes", "drop", "dropIndexes", "listCollections", "listIndexes"}
-	needRead    = []string{"aggregate", "count", "dataSize", "distinct", "find"}
+	needHostManager = []string{"setParameter"}
+	needUserAdmin   = []string{"createRole", "createUser", "dropRole", "dropUser", "rolesInfo", "updateRole", "updateUser", "usersInfo"}
+	needDBAdmin     = []string{"collMod", "compact", "create", "createIndexes", "drop", "dropIndexes", "listCollections", "listIndexes"}
+	needRead        = []string{"aggregate", "count", "dataSize", "distinct", "find"}
 )
 
 // explainDenial adds the missing role to an authorization error. target is nil for mongos.
@@ -23,30 +29,45 @@ func (c *Client) explainDenial(err error, target *plan.Target, database string, 
 	if !HasCode(err, CodeUnauthorized) {
 		return err
 	}
-	shard, user := "", "the provider's user"
-	if target != nil && hasOwnUsers(target.Shard) {
-		shard, user = target.Shard, "the user on shard "+target.Shard
+	access, user := catalog.MainLogin, "the provider's user"
+	switch {
+	case target == nil:
+	case target.Access != 0:
+		access, user = target.Access, "the provider's user on "+target.Host
+	case hasOwnUsers(target.Shard):
+		access, user = catalog.ShardLogin, "the user on shard "+target.Shard
 	}
-	if c.credentialFor(shard) == nil {
-		return fmt.Errorf("the server needs a login, and the provider has none: set username and password or, to log in with the tls certificate, put authMechanism=MONGODB-X509 in the uri: %w", err)
+	if c.credential(access) == nil {
+		return fmt.Errorf("%w: %w", errNoLogin, err)
 	}
-	return fmt.Errorf("%s lacks the role %s: %w", user, roleFor(database, request), err)
+	return fmt.Errorf("%s lacks %s: %w", user, grantFor(database, request), err)
 }
 
-// roleFor is the built-in role that allows a request, in the form that grantRolesToUser takes.
-func roleFor(database string, request bson.D) string {
+var errNoLogin = errors.New("the server needs a login, and the provider has none: set username and password or, to log in with the tls certificate, put authMechanism=MONGODB-X509 in the uri")
+
+// grantFor names the built-in role that allows a request, in the form that grantRolesToUser takes.
+func grantFor(database string, request bson.D) string {
 	name := request[0].Key
+	subject, _ := request[0].Value.(string)
 	role, on := "clusterManager", "admin"
 	switch {
 	case slices.Contains(needClusterMonitor, name) || slices.Contains(needClusterMonitor, firstStage(request)):
 		role = "clusterMonitor"
+	case slices.Contains(needHostManager, name):
+		role = "hostManager"
+	case slices.Contains(needUserAdmin, name):
+		role = "userAdminAnyDatabase"
 	case database == "admin" || database == "config":
 	case slices.Contains(needDBAdmin, name):
 		role, on = "dbAdmin", database
 	case slices.Contains(needRead, name):
 		role, on = "read", database
 	}
-	return fmt.Sprintf("{ role: %q, db: %q }", role, on)
+	if on == database && strings.Contains(subject, "system.buckets.") {
+		// No role of a single database reaches the buckets of its time series.
+		role, on = role+"AnyDatabase", "admin"
+	}
+	return fmt.Sprintf("the role { role: %q, db: %q }", role, on)
 }
 
 // firstStage is empty unless the request is an aggregation.

@@ -7,21 +7,11 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
-
-// Hello does not log in: a server has no users until it has joined its set.
-func (c *Client) Hello(ctx context.Context, host string) (newcomer catalog.Candidate) {
-	ctx, cancel := CancelAfter(ctx, readLimit)
-	defer cancel()
-	err := c.onHost(ctx, host, nil, func(admin *mongo.Database) error { return admin.RunCommand(ctx, Command("hello")).Decode(&newcomer) })
-	newcomer.Err = err
-	return newcomer
-}
 
 // ShardReplicas is ReplicaSet with its error kept beside it.
 func (c *Client) ShardReplicas(ctx context.Context, shard string) catalog.ShardReplicas {
@@ -64,6 +54,7 @@ type configReply struct {
 }
 
 type statusReply struct {
+	Term    int64 `bson:"term"`
 	Members []struct {
 		ID    int    `bson:"_id"`
 		State string `bson:"stateStr"`
@@ -79,6 +70,10 @@ func (c *Client) withStatus(ctx context.Context, shard string, config bson.Raw) 
 	if err != nil {
 		return catalog.ReplicaSet{}, err
 	}
+	return reply.joinedTo(config)
+}
+
+func (reply statusReply) joinedTo(config bson.Raw) (catalog.ReplicaSet, error) {
 	var newest time.Time
 	for _, member := range reply.Members {
 		if member.Applied.After(newest) {
@@ -98,17 +93,21 @@ func (c *Client) withStatus(ctx context.Context, shard string, config bson.Raw) 
 }
 
 // AskSet is ask for the admin database of one replica set.
-func AskSet[T any](ctx context.Context, c *Client, shard string, request bson.D, how ...options.Lister[options.RunCmdOptions]) (reply T, err error) {
+func AskSet[T any](ctx context.Context, c *Client, shard string, request bson.D, how ...options.Lister[options.RunCmdOptions]) (T, error) {
+	return askSet[T](ctx, c, shard, "admin", request, how...)
+}
+
+func askSet[T any](ctx context.Context, c *Client, shard, database string, request bson.D, how ...options.Lister[options.RunCmdOptions]) (reply T, err error) {
 	driver, err := c.setClient(ctx, shard)
 	if err != nil {
 		return reply, err
 	}
 	reply, err = retryRead(ctx, func(ctx context.Context) (reply T, err error) {
-		err = driver.Database("admin").RunCommand(ctx, request, how...).Decode(&reply)
+		err = driver.Database(database).RunCommand(ctx, request, how...).Decode(&reply)
 		return reply, err
 	})
 	if err != nil {
-		return reply, fmt.Errorf("%s: %w", request[0].Key, c.explainDenial(err, &plan.Target{Shard: shard}, "admin", request))
+		return reply, fmt.Errorf("%s: %w", request[0].Key, c.explainDenial(err, &plan.Target{Shard: shard}, database, request))
 	}
 	return reply, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -94,7 +95,7 @@ func (c *Client) connectToSet(ctx context.Context, shard, seed string) (*mongo.C
 	case err == nil:
 		return driver, nil
 	case isFailedLogin(err) && hasOwnUsers(shard):
-		return nil, fmt.Errorf("cannot log in to shard %s. Users that are made through mongos do not exist on shards: create a shard-local user with the role clusterManager on this shard's primary, and give it as the provider's shard_auth: %w", shard, err)
+		return nil, fmt.Errorf("cannot log in to shard %s. Users that are made through mongos do not exist on shards: create a shard-local user with the role clusterManager on this shard's primary, and give it as the provider's shard_auth. On a shard that has no user yet, applying its mongoshard_replica_set does that: %w", shard, err)
 	}
 	return nil, fmt.Errorf("cannot reach or log in to the replica set %s. Its members must be reachable under their own names, directly or through proxy_url: %w", seed, err)
 }
@@ -103,10 +104,15 @@ func (c *Client) connectToSet(ctx context.Context, shard, seed string) (*mongo.C
 func hasOwnUsers(shard string) bool { return shard != "" && shard != catalog.ConfigServers }
 
 func (c *Client) credentialFor(shard string) *options.Credential {
-	if login := c.settings.ShardLogin; login != nil && hasOwnUsers(shard) {
-		return &options.Credential{Username: login.Username, Password: login.Password}
+	return c.credential(AccessTo(shard))
+}
+
+// AccessTo is the login for a shard, for the config servers or, for "", for what the URI leads to.
+func AccessTo(shard string) catalog.Access {
+	if hasOwnUsers(shard) {
+		return catalog.ShardLogin
 	}
-	return c.options.Auth
+	return catalog.MainLogin
 }
 
 // onHost lends use a connection to one server, whatever its state.
@@ -123,15 +129,41 @@ func (c *Client) onHost(ctx context.Context, host string, credential *options.Cr
 }
 
 func (c *Client) sendToSet(ctx context.Context, step plan.Step) error {
-	driver, err := c.setClient(ctx, step.Target.Shard)
+	target := step.Target
+	send := func(driver *mongo.Client) error {
+		return driver.Database(step.Database).RunCommand(ctx, step.Command).Err()
+	}
+	if target.Access != 0 {
+		err := c.onServer(ctx, target.Host, target.Access, send)
+		if step.Name() == "replSetStepUp" && HasCode(err, codeElectionFailed) {
+			return nil // The others were not ready to vote. The next round calls another.
+		}
+		return err
+	}
+	driver, err := c.setClient(ctx, target.Shard)
 	if err != nil {
 		return err
 	}
-	send := func(admin *mongo.Database) error {
-		return admin.Client().Database(step.Database).RunCommand(ctx, step.Command).Err()
+	if target.Host != "" {
+		return c.onHost(ctx, target.Host, c.credentialFor(target.Shard), func(admin *mongo.Database) error { return send(admin.Client()) })
 	}
-	if step.Target.Host != "" {
-		return c.onHost(ctx, step.Target.Host, c.credentialFor(step.Target.Shard), send)
+	return send(driver)
+}
+
+// TargetOf is where commands go that a shard's primary is to take or, for "",
+// that mongos and a plain replica set both understand. It is nil for mongos.
+func (c *Client) TargetOf(ctx context.Context, shard string) (*plan.Target, error) {
+	if _, err := c.open(ctx); err != nil || shard == "" && c.server.isRouter() {
+		return nil, err
 	}
-	return send(driver.Database("admin"))
+	_, err := c.setClient(ctx, shard)
+	return &plan.Target{Shard: shard}, err
+}
+
+// AskAt is Ask for what TargetOf gave.
+func AskAt[T any](ctx context.Context, c *Client, target *plan.Target, database string, request bson.D) (T, error) {
+	if target == nil {
+		return Ask[T](ctx, c, database, request)
+	}
+	return askSet[T](ctx, c, target.Shard, database, request)
 }

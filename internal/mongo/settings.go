@@ -22,7 +22,9 @@ type Settings struct {
 	TLS *TLS
 	// ShardLogin is nil to log in to shards as to mongos.
 	ShardLogin *Login
-	ProxyURL   string
+	// Keyfile is the contents of the servers' keyfile. It is only for servers that have no user yet.
+	Keyfile  string
+	ProxyURL string
 }
 
 // Login is a user of the admin database.
@@ -47,13 +49,18 @@ func (s Settings) clientOptions() (*options.ClientOptions, error) {
 	if strings.Count(uri, "@") > 1 {
 		return nil, errors.New("the provider's uri has more than one @: " + escapeAdvice)
 	}
+	if login := s.ShardLogin; login != nil && (login.Username == "" || login.Password == "") {
+		return nil, errors.New("the provider's shard_auth needs both a username and a password: set them in its block, or MONGODB_SHARD_USERNAME and MONGODB_SHARD_PASSWORD")
+	}
 	// The URI comes last, so that its options win.
-	clientOptions := baseOptions().ApplyURI(s.withStandInUser(uri))
+	clientOptions := baseOptions().ApplyURI(s.withStandInLogin(uri))
 	if err := clientOptions.Validate(); err != nil {
 		return nil, fmt.Errorf("the provider's uri cannot be used (%w): check its form, and %s", err, escapeAdvice)
 	}
 	// A plan made from a lagging secondary would be wrong.
 	clientOptions.SetReadPreference(readpref.Primary())
+	// timeoutMS would reach the server as maxTimeMS, and end an index build or a move. Resources have their own limits.
+	clientOptions.Timeout = nil
 
 	if s.Username != "" || s.Password != "" {
 		credential := cmp.Or(clientOptions.Auth, &options.Credential{})
@@ -65,16 +72,21 @@ func (s Settings) clientOptions() (*options.ClientOptions, error) {
 	return clientOptions, s.applyTransport(clientOptions)
 }
 
-// withStandInUser gives the URI a user for the real one to replace. With none,
-// the driver would drop authSource and refuse most values of authMechanism.
-func (s Settings) withStandInUser(uri string) string {
-	switch {
-	case s.Username == "" || strings.Contains(uri, "@"):
-		return uri
-	case s.Password == "":
-		return strings.Replace(uri, "://", "://-@", 1)
+// withStandInLogin gives the URI a user and a password for the real ones to replace.
+// Without them, the driver would drop authSource and refuse most values of authMechanism.
+func (s Settings) withStandInLogin(uri string) string {
+	scheme, rest, _ := strings.Cut(uri, "://")
+	login, hosts, hasLogin := strings.Cut(rest, "@")
+	if !hasLogin {
+		if s.Username == "" {
+			return uri
+		}
+		login, hosts = "-", rest
 	}
-	return strings.Replace(uri, "://", "://-:-@", 1)
+	if user, password, _ := strings.Cut(login, ":"); password == "" && s.Password != "" {
+		login = user + ":-"
+	}
+	return scheme + "://" + login + "@" + hosts
 }
 
 // optionsFor reaches other hosts in the way that main reaches its own, without

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -17,8 +18,10 @@ import (
 // Key the key is in Certificate, as in the files that mongod and mongosh take.
 type TLS struct{ CA, Certificate, Key string }
 
-// CheckTransport refuses TLS and proxy settings that can never work, without connecting.
-func (s Settings) CheckTransport() error { return s.applyTransport(options.Client()) }
+// Check refuses the settings that can never work, without connecting.
+func (s Settings) Check() error {
+	return errors.Join(s.applyTransport(options.Client()), s.checkKeyfile())
+}
 
 func (s Settings) applyTransport(to *options.ClientOptions) error {
 	if s.TLS != nil {

@@ -29,6 +29,7 @@ type providerModel struct {
 	Password          types.String `tfsdk:"password"`
 	TLS               types.Object `tfsdk:"tls"`
 	ShardAuth         types.Object `tfsdk:"shard_auth"`
+	Keyfile           types.String `tfsdk:"keyfile"`
 	ProxyURL          types.String `tfsdk:"proxy_url"`
 	ShowCommands      types.Bool   `tfsdk:"show_commands"`
 	PreviousClusterID types.String `tfsdk:"previous_cluster_id"`
@@ -39,13 +40,17 @@ func (m providerModel) settings() mongo.Settings {
 		URI:      orEnv(m.URI, "MONGODB_URI"),
 		Username: orEnv(m.Username, "MONGODB_USERNAME"),
 		Password: orEnv(m.Password, "MONGODB_PASSWORD"),
+		Keyfile:  orEnv(m.Keyfile, "MONGODB_KEYFILE"),
 		ProxyURL: m.ProxyURL.ValueString(),
 	}
 	if pems := attrs.FieldsOf(m.TLS); attrs.Given(m.TLS) && attrs.Known(m.TLS) {
 		settings.TLS = &mongo.TLS{CA: pems.Text("ca_pem"), Certificate: pems.Text("cert_pem"), Key: pems.Text("key_pem")}
 	}
-	if login := attrs.FieldsOf(m.ShardAuth); attrs.Given(m.ShardAuth) {
-		settings.ShardLogin = &mongo.Login{Username: login.Text("username"), Password: login.Text("password")}
+	login := attrs.FieldsOf(m.ShardAuth)
+	username := orEnv(attrs.Get[types.String](login, "username"), "MONGODB_SHARD_USERNAME")
+	password := orEnv(attrs.Get[types.String](login, "password"), "MONGODB_SHARD_PASSWORD")
+	if username != "" || password != "" || attrs.Given(m.ShardAuth) {
+		settings.ShardLogin = &mongo.Login{Username: username, Password: password}
 	}
 	return settings
 }
@@ -68,7 +73,7 @@ func (p *mongoshard) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 
 var settingsSchema = strict.New(map[string]schema.Attribute{
 	"uri": schema.StringAttribute{
-		MarkdownDescription: "Connection string of the cluster's mongos routers, with any driver options. For reporting members alone, it may be that of a replica set. Defaults to `MONGODB_URI`.",
+		MarkdownDescription: "Connection string of the cluster's mongos routers, or of a replica set that is no shard. Its login may be SCRAM, X.509 or PLAIN (LDAP); Kerberos is not built in. Its read preference and `timeoutMS` are ignored. Defaults to `MONGODB_URI`.",
 		Optional:            true,
 		Sensitive:           true,
 	},
@@ -91,12 +96,17 @@ var settingsSchema = strict.New(map[string]schema.Attribute{
 		},
 	},
 	"shard_auth": schema.SingleNestedAttribute{
-		MarkdownDescription: "A shard-local user of the `admin` database, for connections straight to shards. Defaults to the login for mongos.",
+		MarkdownDescription: "A shard-local user of the `admin` database, for connections straight to shards. Defaults to the two variables below, then to the login for mongos.",
 		Optional:            true,
 		Attributes: map[string]schema.Attribute{
-			"username": schema.StringAttribute{MarkdownDescription: "User to log in as.", Required: true},
-			"password": schema.StringAttribute{MarkdownDescription: "The user's password, with no escaping.", Required: true, Sensitive: true},
+			"username": schema.StringAttribute{MarkdownDescription: "User to log in as. Defaults to `MONGODB_SHARD_USERNAME`.", Optional: true},
+			"password": schema.StringAttribute{MarkdownDescription: "The user's password, with no escaping. Defaults to `MONGODB_SHARD_PASSWORD`.", Optional: true, Sensitive: true},
 		},
+	},
+	"keyfile": schema.StringAttribute{
+		MarkdownDescription: "The contents of the servers' keyfile. `mongoshard_replica_set` uses it only on servers that have no user yet: to check them, initiate them and create the provider's login. Defaults to `MONGODB_KEYFILE`.",
+		Optional:            true,
+		Sensitive:           true,
 	},
 	"proxy_url": schema.StringAttribute{
 		MarkdownDescription: "A SOCKS5 proxy for every connection, as `socks5://host:port` or `socks5://user:password@host:port`. The proxy resolves the servers' names.",
@@ -117,7 +127,7 @@ func (p *mongoshard) ValidateConfig(ctx context.Context, req provider.ValidateCo
 	var config providerModel
 	p.validated.Store(true)
 	if lifecycle.ReadConfig(ctx, settingsSchema, req.Config, &config, &resp.Diagnostics) {
-		lifecycle.Report(&resp.Diagnostics, "Invalid provider configuration", config.settings().CheckTransport())
+		lifecycle.Report(&resp.Diagnostics, "Invalid provider configuration", config.settings().Check())
 	}
 }
 

@@ -43,10 +43,11 @@ func reconfigure(wanted memberSpec, now memberState) (plan.Plan, error) {
 	warnOfResilience(&p, goal, now)
 	if stepsDown {
 		p.Needs(successorsSettled(goal, now))
-		p.Then(stepDown(goal.Shard, set.Name, member.Host))
+		p.Then(stepDown(plan.Target{Shard: goal.Shard, Host: member.Host}, set.Name))
 	}
+	target := plan.Target{Shard: goal.Shard}
 	if goal.Leaves {
-		p.AfterReadBack(reconfig(goal, "remove "+goal.Host+" from "+set.Name, editedConfig(set, set.Version+1, goal.Host, nil)))
+		p.AfterReadBack(reconfig(target, "remove "+goal.Host+" from "+set.Name, editedConfig(set, set.Version+1, goal.Host, nil)))
 		return p, nil
 	}
 	for i, settings := range waypoints(member.MemberSettings, goal.settingsFrom(member.MemberSettings), isMember) {
@@ -54,7 +55,7 @@ func reconfigure(wanted memberSpec, now memberState) (plan.Plan, error) {
 			p.Waiting = fmt.Sprintf("%s to catch up before it votes (it is in %s)", member.Host, member.Status.State)
 			break
 		}
-		step := reconfig(goal, "reconfigure "+goal.Host+" in "+set.Name, editedConfig(set, set.Version+1+int64(i), goal.Host, &settings))
+		step := reconfig(target, "reconfigure "+goal.Host+" in "+set.Name, editedConfig(set, set.Version+1+int64(i), goal.Host, &settings))
 		if i == 0 && !isMember {
 			step = step.WithWarning(goal.ImportID()+" will copy all the data of "+set.Name,
 				"The initial sync loads the member that it copies from, and apply waits until it is done.")
@@ -93,14 +94,14 @@ func successorsSettled(goal memberGoal, now memberState) *plan.Refusal {
 }
 
 // stepDown goes to the host itself, so that it can never depose a later primary.
-func stepDown(shard, set, host string) plan.Step {
-	step := plan.Admin("step down "+host, plan.Field("replSetStepDown", stepDownSeconds))
-	step.Target = &plan.Target{Shard: shard, Host: host}
-	return step.WithWarning("An election will be held in "+set, "%s is the primary and steps down. Writes pause until another member takes over, usually within seconds.", host)
+func stepDown(primary plan.Target, set string) plan.Step {
+	step := plan.Admin("step down "+primary.Host, plan.Field("replSetStepDown", stepDownSeconds))
+	step.Target = &primary
+	return step.WithWarning("An election will be held in "+set, "%s is the primary and steps down. Writes pause until another member takes over, usually within seconds.", primary.Host)
 }
 
-func reconfig(goal memberGoal, reason string, config bson.D) plan.Step {
+func reconfig(target plan.Target, reason string, config bson.D) plan.Step {
 	step := plan.Admin(reason, plan.Field("replSetReconfig", config), plan.Field("maxTimeMS", reconfigLimitMS))
-	step.Target = &plan.Target{Shard: goal.Shard}
+	step.Target = &target
 	return step
 }

@@ -63,32 +63,56 @@ func withGoals(s catalog.ReplicaSet, goals ...memberGoal) catalog.ReplicaSet {
 
 // editedConfig is the whole configuration, at a later version, with one member set, added or (for nil) removed.
 func editedConfig(s catalog.ReplicaSet, version int64, host string, settings *catalog.MemberSettings) bson.D {
-	stored, _ := s.Document[fieldIndex(s.Document, "members")].Value.(bson.A)
-	members, i := slices.Clone(stored), s.IndexOf(host)
+	members, i := storedMembers(s), s.IndexOf(host)
 	switch {
 	case settings == nil:
 		members = slices.Delete(members, i, i+1)
 	case i < 0:
-		newest := slices.MaxFunc(s.Members, func(a, b catalog.SetMember) int { return a.ID - b.ID })
-		members = append(members, withFields(bson.D{plan.Field("_id", newest.ID+1), plan.Field("host", host)}, memberFields(*settings, nil)...))
+		members = append(members, newMember(nextMemberID(s), catalog.SetMember{Host: host, MemberSettings: *settings}))
 	default:
 		member, _ := members[i].(bson.D)
-		members[i] = withFields(member, memberFields(*settings, s.Members[i].Tags)...)
+		members[i] = withFields(member, memberFields(*settings, s.Members[i].MemberSettings)...)
 	}
 	return withFields(s.Document, plan.Field("version", version), plan.Field("members", members))
 }
 
+// storedMembers is a copy of the members as the configuration has them.
+func storedMembers(s catalog.ReplicaSet) bson.A {
+	stored, _ := s.Document[fieldIndex(s.Document, "members")].Value.(bson.A)
+	return slices.Clone(stored)
+}
+
+func nextMemberID(s catalog.ReplicaSet) int {
+	return slices.MaxFunc(s.Members, func(a, b catalog.SetMember) int { return a.ID - b.ID }).ID + 1
+}
+
+func newMember(id int, member catalog.SetMember) bson.D {
+	document := append(bson.D{plan.Field("_id", id), plan.Field("host", member.Host)}, memberFields(member.MemberSettings, catalog.MemberSettings{})...)
+	if member.Arbiter {
+		document = append(document, plan.Field("arbiterOnly", true))
+	}
+	return document
+}
+
 // memberFields leaves out tags that stay the same, so that they keep their order.
-func memberFields(s catalog.MemberSettings, presentTags map[string]string) bson.D {
+func memberFields(s, present catalog.MemberSettings) bson.D {
 	fields := bson.D{plan.Field("hidden", s.Hidden), plan.Field("priority", s.Priority), plan.Field("secondaryDelaySecs", s.DelaySeconds), plan.Field("votes", s.Votes)}
-	if maps.Equal(s.Tags, presentTags) {
+	if maps.Equal(s.Tags, present.Tags) && s.Origin == present.Origin {
 		return fields
 	}
-	tags := bson.D{}
-	for _, name := range slices.Sorted(maps.Keys(s.Tags)) {
-		tags = append(tags, plan.Field(name, s.Tags[name]))
+	tags := sortedDocument(s.Tags)
+	if s.Origin != "" {
+		tags = append(tags, plan.Field(catalog.OriginTag, s.Origin))
 	}
 	return append(fields, plan.Field("tags", tags))
+}
+
+func sortedDocument[T any](values map[string]T) bson.D {
+	document := bson.D{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		document = append(document, plan.Field(name, values[name]))
+	}
+	return document
 }
 
 func fieldIndex(document bson.D, name string) int {

@@ -15,18 +15,15 @@ const (
 	maxMembers = 50
 )
 
+// harmOf says why a set must not go from one configuration to another, if it must not.
+func harmOf(before, after catalog.ReplicaSet, concern DefaultWriteConcern) *plan.Refusal {
+	return cmp.Or(checkLimits(after), checkMajority(after), checkCustomConcerns(before, after), checkDefaultConcern(before, after, concern))
+}
+
 // checkOutcome refuses a goal that, with its siblings, would harm the set. If
 // the goal is safe only after a sibling's change, the plan waits for that.
 func checkOutcome(p *plan.Plan, goal memberGoal, now memberState) error {
-	harmOf := func(after catalog.ReplicaSet) *plan.Refusal {
-		return cmp.Or(
-			checkLimits(after),
-			checkMajority(after),
-			checkCustomConcerns(*now.Set, after),
-			checkDefaultConcern(*now.Set, after, now.DefaultConcern),
-		)
-	}
-	alone, together := harmOf(withGoals(*now.Set, goal)), harmOf(now.outcome(goal))
+	alone, together := harmOf(*now.Set, withGoals(*now.Set, goal), now.DefaultConcern), harmOf(*now.Set, now.outcome(goal), now.DefaultConcern)
 	if together == nil {
 		if alone != nil {
 			p.Needs(alone.Until(plan.Always))
@@ -52,6 +49,8 @@ func checkLimits(after catalog.ReplicaSet) *plan.Refusal {
 		return plan.Refuse("add", after.Name+" is full", "A replica set has at most %d members. Convert one of them instead.", maxMembers)
 	case after.IsConfigServers && after.Count(func(m catalog.SetMember) bool { return m.DelaySeconds > 0 }) > 0:
 		return plan.Refuse("delay_seconds", "Config servers cannot be delayed", "%s holds the cluster's catalog. Remove delay_seconds.", after.Name)
+	case after.IsConfigServers && after.Count(catalog.SetMember.HoldsData) < len(after.Members):
+		return plan.Refuse("host", "Config servers cannot have an arbiter", "%s holds the cluster's catalog. Make the host an ordinary member.", after.Name)
 	}
 	return nil
 }
@@ -61,7 +60,7 @@ func votingMajority(s catalog.ReplicaSet) int { return s.Count(catalog.SetMember
 func checkMajority(after catalog.ReplicaSet) *plan.Refusal {
 	if after.Count(catalog.SetMember.IsElectable, catalog.SetMember.IsCaughtUp) == 0 {
 		return plan.Refuse("host", after.Name+" would have no member to elect",
-			"A reporting member has priority 0, and no other member is electable, healthy and caught up. Join a new host with add = true instead.")
+			"No member with a priority above 0 would be healthy and caught up. Keep one electable, or join a new host to the set instead.")
 	}
 	// Arbiters count toward an election, but cannot acknowledge a write.
 	writeMajority := min(votingMajority(after), after.Count(catalog.SetMember.IsVoter, catalog.SetMember.HoldsData))
@@ -77,14 +76,14 @@ func checkMajority(after catalog.ReplicaSet) *plan.Refusal {
 // checkCustomConcerns does what the server does not: it accepts a configuration
 // with too few tag values, and then fails the writes.
 func checkCustomConcerns(before, after catalog.ReplicaSet) *plan.Refusal {
-	concerns := before.Settings.WriteConcerns
+	concerns := after.Settings.WriteConcerns
 	for _, concern := range slices.Sorted(maps.Keys(concerns)) {
 		for _, tag := range slices.Sorted(maps.Keys(concerns[concern])) {
 			for _, counts := range []func(catalog.SetMember) bool{catalog.SetMember.HoldsData, catalog.SetMember.Acknowledges} {
-				needed, left := concerns[concern][tag], tagValues(after, tag, counts)
-				if left < needed && left < tagValues(before, tag, counts) {
+				needed, left := concerns[concern][tag], after.TagValues(tag, counts)
+				if left < needed && (left < before.TagValues(tag, counts) || needed > before.Settings.WriteConcerns[concern][tag]) {
 					return plan.Refuse("tags", "The write concern "+concern+" of "+after.Name+" would break",
-						"It needs members with %s of the tag %q, healthy and not delayed, and %d would be left. Keep the tag on this member, or change settings.getLastErrorModes first.",
+						"It needs members with %s of the tag %q, healthy and not delayed, and %d would be left. Have enough members carry the tag, or change that write concern first.",
 						wording.Count(needed, "different value"), tag, left)
 				}
 			}
@@ -93,24 +92,17 @@ func checkCustomConcerns(before, after catalog.ReplicaSet) *plan.Refusal {
 	return nil
 }
 
-func tagValues(s catalog.ReplicaSet, tag string, counts func(catalog.SetMember) bool) int {
-	values := make(map[string]bool)
-	for _, member := range s.Members {
-		if value, tagged := member.Tags[tag]; tagged && counts(member) {
-			values[value] = true
-		}
-	}
-	return len(values)
-}
-
 func checkDefaultConcern(before, after catalog.ReplicaSet, concern DefaultWriteConcern) *plan.Refusal {
 	if left := after.Count(catalog.SetMember.Acknowledges); int64(left) < concern.Members && left < before.Count(catalog.SetMember.Acknowledges) {
 		return plan.Refuse("host", "The default write concern of "+after.Name+" would break",
-			"It is w: %d, and %s would be left healthy and not delayed. Lower it with setDefaultRWConcern first.", concern.Members, wording.Count(left, "member"))
+			"It is w: %d, and %s would be left healthy and not delayed. Lower it first, with mongoshard_read_write_defaults or setDefaultRWConcern.", concern.Members, wording.Count(left, "member"))
+	}
+	if before.Settings.WriteConcerns[concern.Name] != nil && after.Settings.WriteConcerns[concern.Name] == nil {
+		return plan.Refuse("host", "The default write concern of "+after.Name+" would break", "It is %s, which would be removed. Choose another default first.", concern.Name)
 	}
 	if !concern.Explicit && impliesMajority(before) != impliesMajority(after) {
 		return plan.Refuse("votes", "The default write concern of "+after.Name+" would change",
-			"With an arbiter, the default follows the number of voters, and the server refuses to change it that way. Choose one with setDefaultRWConcern first.")
+			"With an arbiter, the default follows the number of voters, and the server refuses to change it that way. Choose one first, with mongoshard_read_write_defaults or setDefaultRWConcern.")
 	}
 	return nil
 }

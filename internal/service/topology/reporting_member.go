@@ -27,7 +27,10 @@ import (
 // maxDelaySeconds is the server's limit, 366 days.
 const maxDelaySeconds = 31_622_400
 
-var tagName = stringvalidator.RegexMatches(regexp.MustCompile(`^[^\x00]+$`), "must not be empty or hold a NUL character")
+var tagValidators = []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(
+	stringvalidator.RegexMatches(regexp.MustCompile(`^[^\x00]+$`), "must not be empty or hold a NUL character"),
+	stringvalidator.NoneOf(catalog.OriginTag),
+)}
 
 func newReportingMember() lifecycle.Definition {
 	const anotherHost = "Another host is another resource; another spelling is not."
@@ -57,10 +60,10 @@ func newReportingMember() lifecycle.Definition {
 				MarkdownDescription: "All of the member's tags. Required unless it is hidden.",
 				ElementType:         types.StringType,
 				Optional:            true,
-				Validators:          []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(tagName)},
+				Validators:          tagValidators,
 			},
 			"votes": schema.Int64Attribute{
-				MarkdownDescription: "`0` or `1`. If omitted, an existing member keeps its vote, and a delayed or added one has none.",
+				MarkdownDescription: "`0` or `1`. If omitted, an existing member keeps its vote, and one that the resource delays or adds has none.",
 				Optional:            true,
 				Validators:          []validator.Int64{int64validator.Between(0, 1)},
 			},
@@ -111,6 +114,11 @@ type memberModel struct {
 	ReplicaSet       types.String  `tfsdk:"replica_set"`
 	ConnectionString types.String  `tfsdk:"connection_string"`
 	Original         types.Object  `tfsdk:"original"`
+
+	// newlyDelayed means that this change is the one that delays the member.
+	newlyDelayed bool `tfsdk:"-"`
+	// begun means that a create has seen its own work on the server.
+	begun bool `tfsdk:"-"`
 }
 
 func (m *memberModel) ImportID() string {
@@ -156,7 +164,7 @@ func (m *memberModel) spec() *memberSpec {
 	if m == nil {
 		return nil
 	}
-	spec := memberSpec{Add: m.Add.ValueBool(), StepDown: m.StepDown.ValueBool(), Origin: originOf(m.Original)}
+	spec := memberSpec{Add: m.Add.ValueBool(), StepDown: m.StepDown.ValueBool(), Original: originOf(m.Original)}
 	spec.Shard = m.Shard.ValueString()
 	spec.Host, _ = catalog.CanonicalHost(m.Host.ValueString()) // Validate reports it.
 	spec.MemberSettings = catalog.MemberSettings{
@@ -166,7 +174,9 @@ func (m *memberModel) spec() *memberSpec {
 		DelaySeconds: m.DelaySeconds.ValueInt64(),
 		Tags:         tagsOf(m.Tags),
 	}
-	spec.KeepsVote = m.Votes.IsNull() && spec.DelaySeconds == 0 && !spec.WasAdded()
+	// A member that was delayed when it was imported may be a voter, and adopting it changes nothing.
+	foundDelayed := m.Original.IsNull() && !m.newlyDelayed
+	spec.KeepsVote = m.Votes.IsNull() && (spec.DelaySeconds == 0 || foundDelayed) && !spec.WasAdded()
 	return &spec
 }
 
@@ -175,6 +185,7 @@ func (m *memberModel) Refresh(ctx context.Context, client *mongo.Client) (bool, 
 	if !exists {
 		return false, err
 	}
+	m.adoptOrigin(member)
 	m.Hidden, m.Priority = types.BoolValue(member.Hidden), types.Float64Value(member.Priority)
 	if !m.Tags.IsNull() || len(member.Tags) > 0 {
 		m.Tags = tagsValue(member.Tags)
@@ -225,13 +236,20 @@ func (m *memberModel) PlanApply(prior *memberModel) (mongo.Planner, error) {
 	if prior == nil {
 		// The plan of a replacement still holds the origin of the member that it replaces.
 		m.Original = types.ObjectUnknown(originAttribute.AttributeTypes)
+	} else {
+		m.newlyDelayed = prior.DelaySeconds.ValueInt64() == 0
 	}
 	observe := func(ctx context.Context, client *mongo.Client) (memberState, error) {
 		return m.observe(ctx, client, m.spec().memberGoal, m.Add.ValueBool())
 	}
 	return lifecycle.PlanFrom(observe, func(now memberState) (plan.Plan, error) {
-		if m.Original.IsUnknown() && now.Set != nil {
-			m.Original = originValue(m.spec().Found(*now.Set))
+		if now.Set != nil {
+			if m.Original.IsUnknown() {
+				m.Original = originValue(m.spec().Found(*now.Set))
+			}
+			member, _ := now.Set.Member(m.spec().Host)
+			m.begun = m.begun || member.Origin != ""
+			m.ReplicaSet = types.StringValue(now.Set.Name)
 		}
 		return planReportingMember(*m.spec(), prior.spec(), now)
 	}), nil
@@ -244,6 +262,10 @@ func (m *memberModel) PlanDestroy() (mongo.Planner, error) {
 	return lifecycle.PlanFrom(observe, func(now memberState) (plan.Plan, error) {
 		return planReportingMemberDestroy(*m.spec(), now)
 	}), nil
+}
+
+func (m *memberModel) Announce() error {
+	return claimsOf(m.Run).claim(m.spec().Host, memberClaim{})
 }
 
 // observe also exchanges goals with the run's other members.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
@@ -41,7 +39,7 @@ func observeMember(ctx context.Context, c *mongo.Client, goal memberGoal, join b
 	if goal.Discoverable() && goal.Priority == 0 && !goal.Leaves {
 		state.OtherShards = shardsBesides(ctx, c, goal.Shard, state.Topology)
 	}
-	state.DefaultConcern, err = defaultWriteConcern(ctx, c, goal.Shard)
+	state.DefaultConcern, err = defaultWriteConcern(ctx, c)
 	return state, err
 }
 
@@ -50,25 +48,13 @@ func shardsBesides(ctx context.Context, c *mongo.Client, shard string, topology 
 	return mongo.AllAtOnce(names, func(name string) catalog.ShardReplicas { return c.ShardReplicas(ctx, name) })
 }
 
-func defaultWriteConcern(ctx context.Context, c *mongo.Client, shard string) (DefaultWriteConcern, error) {
-	type defaults struct {
-		Concern struct{ W bson.RawValue } `bson:"defaultWriteConcern"`
-		Source  string                    `bson:"defaultWriteConcernSource"`
-	}
-	var (
-		reply defaults
-		err   error
-	)
-	// A shard does not know the cluster's default.
-	if request := mongo.Command("getDefaultRWConcern"); shard == "" {
-		reply, err = mongo.AskSet[defaults](ctx, c, shard, request)
-	} else {
-		reply, err = mongo.Ask[defaults](ctx, c, "admin", request)
-	}
+func defaultWriteConcern(ctx context.Context, c *mongo.Client) (DefaultWriteConcern, error) {
+	defaults, err := c.ConcernDefaults(ctx)
 	if mongo.HasCode(err, mongo.CodeNoDefaultsOnShard) {
 		// The URI leads straight to a shard, so the server is left to judge.
 		return DefaultWriteConcern{Explicit: true}, nil
 	}
-	members, _ := keyspace.WholeNumber(reply.Concern.W)
-	return DefaultWriteConcern{Explicit: reply.Source == "global", Members: members}, err
+	members, _ := keyspace.WholeNumber(defaults.Write.W)
+	name, _ := defaults.Write.W.StringValueOK()
+	return DefaultWriteConcern{Explicit: defaults.WriteIsSet(), Members: members, Name: name}, err
 }

@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"context"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectplanmodifier"
@@ -9,6 +11,9 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
 // originAttribute is no nested attribute, since Terraform 1.5 crashes on a computed one when it generates configuration.
@@ -53,6 +58,29 @@ func originValue(origin *memberOrigin) types.Object {
 		"delay_seconds": types.Int64Value(origin.DelaySeconds),
 		"tags":          tagsValue(origin.Tags),
 	})
+}
+
+// adoptOrigin takes over what an earlier resource for the member has left on the server.
+func (m *memberModel) adoptOrigin(member catalog.SetMember) {
+	if origin := taggedOrigin(member); origin != nil {
+		m.Original = originValue(origin)
+	}
+}
+
+// KeepPartial lets a destroy undo a create that stopped halfway, as during an initial sync.
+func (m *memberModel) KeepPartial() bool {
+	if m.begun {
+		m.ConnectionString = types.StringNull()
+	}
+	return m.begun
+}
+
+// PlanHandOver leaves the origin on the server, as Terraform passes nothing to the new half of a replacement.
+func (m *memberModel) PlanHandOver() mongo.Planner {
+	observe := func(ctx context.Context, client *mongo.Client) (memberState, error) {
+		return observeMemberSet(ctx, client, m.spec().Shard)
+	}
+	return lifecycle.PlanFrom(observe, func(now memberState) (plan.Plan, error) { return planHandOver(*m.spec(), now), nil })
 }
 
 func tagsOf(value types.Map) map[string]string {

@@ -15,13 +15,7 @@ type memberSpec struct {
 	memberGoal
 	Add, StepDown bool
 	// Origin is nil where the member's earlier settings are not known.
-	Origin *memberOrigin
-}
-
-// memberOrigin is what a resource found before its first change.
-type memberOrigin struct {
-	WasMember bool
-	catalog.MemberSettings
+	Original *memberOrigin
 }
 
 // memberState is what was observed around one member.
@@ -47,6 +41,8 @@ type DefaultWriteConcern struct {
 	Explicit bool
 	// Members is its w, if that is a number.
 	Members int64
+	// Name is its w otherwise.
+	Name string
 }
 
 // ImportID is "host" or "shard/host".
@@ -89,6 +85,7 @@ func planReportingMember(wanted memberSpec, seen *memberSpec, now memberState) (
 	if refusal != nil {
 		return plan.Plan{}, refusal
 	}
+	wanted.MemberSettings.Origin = wanted.originTag(member, isMember, creating)
 	p, err := reconfigure(wanted, now)
 	if len(p.Stages) > 0 {
 		warnOfRouting(&p, wanted.memberGoal, now)
@@ -106,7 +103,7 @@ func planReportingMemberDestroy(seen memberSpec, now memberState) (plan.Plan, er
 	}
 	member, isMember := now.Set.Member(seen.Host)
 	switch {
-	case seen.Origin == nil && isMember:
+	case seen.Original == nil && isMember:
 		p.Warn(seen.ImportID()+" stays a reporting member",
 			"It was imported, or already had its settings when the resource was created, so its earlier ones are not known. It stays in %s with %s.", now.Set.Name, member.MemberSettings)
 		return p, nil
@@ -130,29 +127,16 @@ func planReportingMemberDestroy(seen memberSpec, now memberState) (plan.Plan, er
 	return p, err
 }
 
-// Found is the origin to record at a resource's first look. A member that
-// already agrees may be the work of an interrupted run, so its origin is unknown.
-func (s memberSpec) Found(set catalog.ReplicaSet) *memberOrigin {
-	member, isMember := set.Member(s.Host)
-	goal := s.memberGoal
-	// An added member gets its vote in a later step, which an interrupted run may have missed.
-	goal.KeepsVote = goal.KeepsVote || s.Add && !member.IsVoter()
-	if meetsGoal(set, goal) {
-		return nil
-	}
-	return &memberOrigin{WasMember: isMember, MemberSettings: member.MemberSettings}
-}
-
 // RestoreGoal is the goal of a destroy. With no origin, that is where the member is.
 func (s memberSpec) RestoreGoal() memberGoal {
-	if s.Origin == nil {
+	if s.Original == nil {
 		return s.memberGoal
 	}
-	return memberGoal{Shard: s.Shard, Host: s.Host, MemberSettings: s.Origin.MemberSettings, Leaves: s.WasAdded()}
+	return memberGoal{Shard: s.Shard, Host: s.Host, MemberSettings: s.Original.MemberSettings, Leaves: s.WasAdded()}
 }
 
 // WasAdded reports whether the resource joined the host to its set.
-func (s memberSpec) WasAdded() bool { return s.Origin != nil && !s.Origin.WasMember }
+func (s memberSpec) WasAdded() bool { return s.Original != nil && !s.Original.WasMember }
 
 func unreachableMember(member catalog.SetMember) *plan.Refusal {
 	return plan.Refuse("host", member.Host+" is unreachable", "The primary's heartbeats to it fail: %s. Bring it back first.", cmp.Or(member.Status.Message, "no answer"))

@@ -88,7 +88,7 @@ func TestReportingMemberVerdicts(t *testing.T) {
 		hide     = memberSpec{memberGoal: hiddenGoal("db1", 1)}
 		silence  = memberSpec{memberGoal: hiddenGoal("db1", 0)}
 		join     = memberSpec{memberGoal: hiddenGoal("new", 0), Add: true}
-		joined   = memberSpec{memberGoal: hiddenGoal("db1", 0), Add: true, Origin: &memberOrigin{}}
+		joined   = memberSpec{memberGoal: hiddenGoal("db1", 0), Add: true, Original: &memberOrigin{}}
 		depose   = memberSpec{memberGoal: hiddenGoal("db0", 1), StepDown: true}
 		tag      = memberSpec{memberGoal: memberGoal{Shard: "a", Host: "db1", KeepsVote: true, MemberSettings: catalog.MemberSettings{Tags: reportingTags}}}
 		otherTag = memberGoal{Shard: "b", Host: "db2", KeepsVote: true, MemberSettings: catalog.MemberSettings{Tags: reportingTags}}
@@ -200,7 +200,7 @@ func TestReportingMemberRoundTrip(t *testing.T) {
 		case 2:
 			wanted.KeepsVote = true
 		}
-		wanted.Origin = wanted.Found(*before)
+		wanted.Original = wanted.Found(*before)
 
 		applied := converged(t, before, func(now memberState) (plan.Plan, error) { return planReportingMember(wanted, nil, now) })
 		if !meetsGoal(*applied, wanted.memberGoal) || wanted.Found(*applied) != nil {

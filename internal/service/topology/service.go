@@ -1,4 +1,4 @@
-// Package topology manages shards, replica set members and routers.
+// Package topology manages replica sets, their members, shards and routers.
 package topology
 
 import (
@@ -8,6 +8,7 @@ import (
 // Service lists what the package adds to the provider.
 var Service = lifecycle.Service{
 	Resources: []func() lifecycle.Definition{
+		newReplicaSet,
 		newReportingMember,
 		newShard,
 	},

@@ -49,7 +49,7 @@ func NewCLI(ctx context.Context, dir, mainPackage string) (*CLI, error) {
 	}
 	cli := &CLI{Path: path, Env: []string{
 		"TF_CLI_CONFIG_FILE=" + settings, "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0",
-		"MONGODB_URI=", "MONGODB_USERNAME=", "MONGODB_PASSWORD=",
+		"MONGODB_URI=", "MONGODB_USERNAME=", "MONGODB_PASSWORD=", "MONGODB_SHARD_USERNAME=", "MONGODB_SHARD_PASSWORD=", "MONGODB_KEYFILE=",
 	}}
 	return cli, os.WriteFile(settings, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror), 0o600)
 }
