@@ -55,7 +55,7 @@ func grantFor(database string, request bson.D) string {
 		role = "clusterMonitor"
 	case slices.Contains(needHostManager, name):
 		role = "hostManager"
-	case slices.Contains(needUserAdmin, name):
+	case slices.Contains(needUserAdmin, name) || subject == "system.roles" || subject == "system.version":
 		role = "userAdminAnyDatabase"
 	case database == "admin" || database == "config":
 	case slices.Contains(needDBAdmin, name):

@@ -9,19 +9,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/access"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/balancer"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/collection"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/insight"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/settings"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/shardkey"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/topology"
 )
 
 var services = []lifecycle.Service{
+	access.Service,
 	balancer.Service,
 	collection.Service,
 	insight.Service,
 	placement.Service,
+	settings.Service,
 	shardkey.Service,
 	topology.Service,
 }

@@ -29,7 +29,7 @@ func memberOf(host string, value attr.Value) catalog.SetMember {
 	member := catalog.SetMember{Host: host, Arbiter: fields.Flag("arbiter"), MemberSettings: catalog.MemberSettings{
 		Hidden:       fields.Flag("hidden"),
 		DelaySeconds: attrs.Get[types.Int64](fields, "delay_seconds").ValueInt64(),
-		Tags:         tagsOf(attrs.Get[types.Map](fields, "tags")),
+		Tags:         attrs.TextsOf(attrs.Get[types.Map](fields, "tags")),
 	}}
 	member.Votes = valueOr(attrs.Get[types.Int64](fields, "votes").ValueInt64Pointer(), defaultVotes(member))
 	member.Priority = valueOr(attrs.Get[types.Float64](fields, "priority").ValueFloat64Pointer(), defaultPriority(member))
@@ -40,7 +40,7 @@ func memberOf(host string, value attr.Value) catalog.SetMember {
 func memberValue(member catalog.SetMember) attr.Value {
 	tags := types.MapNull(types.StringType)
 	if len(member.Tags) > 0 {
-		tags = tagsValue(member.Tags)
+		tags = attrs.TextMap(member.Tags)
 	}
 	return types.ObjectValueMust(memberObject.Type().(types.ObjectType).AttrTypes, attrs.Fields{
 		"priority":      types.Float64PointerValue(unless(member.Priority, defaultPriority(member))),

@@ -172,7 +172,7 @@ func (m *memberModel) spec() *memberSpec {
 		Votes:        m.Votes.ValueInt64(),
 		Hidden:       m.Hidden.ValueBool(),
 		DelaySeconds: m.DelaySeconds.ValueInt64(),
-		Tags:         tagsOf(m.Tags),
+		Tags:         attrs.TextsOf(m.Tags),
 	}
 	// A member that was delayed when it was imported may be a voter, and adopting it changes nothing.
 	foundDelayed := m.Original.IsNull() && !m.newlyDelayed
@@ -188,7 +188,7 @@ func (m *memberModel) Refresh(ctx context.Context, client *mongo.Client) (bool, 
 	m.adoptOrigin(member)
 	m.Hidden, m.Priority = types.BoolValue(member.Hidden), types.Float64Value(member.Priority)
 	if !m.Tags.IsNull() || len(member.Tags) > 0 {
-		m.Tags = tagsValue(member.Tags)
+		m.Tags = attrs.TextMap(member.Tags)
 	}
 	if m.DelaySeconds.ValueInt64() != member.DelaySeconds {
 		m.DelaySeconds = types.Int64Value(member.DelaySeconds)

@@ -42,7 +42,7 @@ func originOf(value types.Object) *memberOrigin {
 		Votes:        attrs.Get[types.Int64](origin, "votes").ValueInt64(),
 		Hidden:       origin.Flag("hidden"),
 		DelaySeconds: attrs.Get[types.Int64](origin, "delay_seconds").ValueInt64(),
-		Tags:         tagsOf(attrs.Get[types.Map](origin, "tags")),
+		Tags:         attrs.TextsOf(attrs.Get[types.Map](origin, "tags")),
 	}}
 }
 
@@ -56,7 +56,7 @@ func originValue(origin *memberOrigin) types.Object {
 		"votes":         types.Int64Value(origin.Votes),
 		"hidden":        types.BoolValue(origin.Hidden),
 		"delay_seconds": types.Int64Value(origin.DelaySeconds),
-		"tags":          tagsValue(origin.Tags),
+		"tags":          attrs.TextMap(origin.Tags),
 	})
 }
 
@@ -81,20 +81,4 @@ func (m *memberModel) PlanHandOver() mongo.Planner {
 		return observeMemberSet(ctx, client, m.spec().Shard)
 	}
 	return lifecycle.PlanFrom(observe, func(now memberState) (plan.Plan, error) { return planHandOver(*m.spec(), now), nil })
-}
-
-func tagsOf(value types.Map) map[string]string {
-	elements, tags := attrs.Fields(value.Elements()), make(map[string]string)
-	for name := range elements {
-		tags[name] = elements.Text(name)
-	}
-	return tags
-}
-
-func tagsValue(tags map[string]string) types.Map {
-	elements := make(map[string]attr.Value, len(tags))
-	for name, value := range tags {
-		elements[name] = types.StringValue(value)
-	}
-	return types.MapValueMust(types.StringType, elements)
 }
