@@ -1,9 +1,3 @@
-resource "mongoshard_shard" "this" {
-  for_each = var.shards
-  name     = each.key
-  hosts    = each.value.hosts
-}
-
 resource "mongoshard_zone" "this" {
   for_each = { for name, shard in var.shards : shard.zone => name... }
   name     = each.key
@@ -13,6 +7,7 @@ resource "mongoshard_zone" "this" {
 resource "mongoshard_balancer" "this" {
   window             = var.balancer_window
   secondary_throttle = "majority"
+  depends_on         = [mongoshard_shard.this]
 }
 
 resource "mongoshard_database" "shop" {

@@ -1,6 +1,21 @@
+variable "routers" {
+  description = "The mongos routers, as host:port."
+  type        = list(string)
+}
+
+variable "config_servers" {
+  description = "The servers that run with --configsvr --replSet config."
+  type        = set(string)
+}
+
 variable "shards" {
-  description = "The empty replica sets, started with --shardsvr, by shard name."
-  type        = map(object({ hosts = string, zone = string }))
+  description = "The servers that run with --shardsvr, by the name in their --replSet."
+  type        = map(object({ zone = string, members = set(string), reporting_host = optional(string) }))
+}
+
+variable "tls" {
+  description = "The authority's certificate, and the client's with its key. Null means no TLS."
+  type        = object({ ca_file = string, client_file = string })
 }
 
 variable "primary_shard" {

@@ -18,7 +18,17 @@ list "mongoshard_database" "all" {
   limit    = 10000
 }
 
+list "mongoshard_feature_compatibility" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
 list "mongoshard_index" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
+list "mongoshard_parameter" "all" {
   provider = mongoshard
   limit    = 10000
 }
@@ -28,12 +38,32 @@ list "mongoshard_presplit" "all" {
   limit    = 10000
 }
 
+list "mongoshard_read_write_defaults" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
+list "mongoshard_replica_set" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
 list "mongoshard_reporting_member" "all" {
   provider = mongoshard
   limit    = 10000
 }
 
+list "mongoshard_role" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
 list "mongoshard_shard" "all" {
+  provider = mongoshard
+  limit    = 10000
+}
+
+list "mongoshard_user" "all" {
   provider = mongoshard
   limit    = 10000
 }

@@ -33,7 +33,9 @@ func TestEveryExampleApplies(t *testing.T) {
 	t.Parallel()
 	running := acctest.Start(t, sandbox.Options{Shards: 3, Spares: 1, ShardMembers: []int{3}})
 	_, secondaries := running.Set(running.Shards[0]).Roles()
+	version := strings.Join(strings.Split(running.Admin(`{"buildInfo":1}`).Lookup("version").StringValue(), ".")[:2], ".")
 	local := []string{
+		`version = "8.0"`, `version = "` + version + `"`,
 		"shard3/db7.example.com:27017,db8.example.com:27017", running.Shards[3].Seed(),
 		"db3.example.com:27017", secondaries[0].Host,
 		"db4.example.com:27017", secondaries[1].Host,
@@ -42,11 +44,12 @@ func TestEveryExampleApplies(t *testing.T) {
 		t.Run(example, func(t *testing.T) {
 			c := acctest.Wrap(t, running.Cluster)
 			w := c.Workspace().Example(example, local...)
+			w.Env = append(w.Env, "APP_PASSWORD="+AppPassword)
 			switch {
 			case example == "poor-key":
 				w.Fail("plan").Has("Poor shard key")
-			case example == "environment" || example == "provider":
-				// These need servers of their own, which TestEnvironmentModule and TestSecuredCluster have.
+			case slices.Contains([]string{"environment", "provider", "resources/mongoshard_replica_set"}, example):
+				// These need servers of their own, which TestEnvironment, TestSecuredCluster and the set's tests have.
 				w.Run("validate")
 			case strings.HasPrefix(example, "actions/") && !w.HasActions():
 				w.Fail("validate")
@@ -60,24 +63,4 @@ func TestEveryExampleApplies(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestEnvironmentModule(t *testing.T) {
-	t.Parallel()
-	build := func() (setUp [][]string) {
-		c := acctest.Start(t, sandbox.Options{Spares: 3})
-		w := c.Workspace().Example("environment",
-			"eu1/eu1-a.example.com:27018,eu1-b.example.com:27018", c.Shards[0].Seed(),
-			"eu2/eu2-a.example.com:27018,eu2-b.example.com:27018", c.Shards[1].Seed(),
-			"us1/us1-a.example.com:27018,us1-b.example.com:27018", c.Shards[2].Seed())
-		w.Run("plan", "-var-file=staging.tfvars")
-		w.Run("apply", "-auto-approve", "-var-file=production.tfvars")
-		w.Run("plan", "-detailed-exitcode", "-var-file=production.tfvars").Lacks("Warning")
-		acctest.Equal(t, Tally(c.Owners("shop.orders")), Counts{"eu1": 12, "eu2": 8, "us1": 8})
-		return [][]string{c.Chunks("shop.orders"), c.Ranges("shop.orders"), slices.Sorted(maps.Values(c.Indexes("shop.orders"))), {
-			c.Field("databases", "shop", "primary"), c.Field("shards", "eu2", "tags"),
-			c.Field("settings", "balancer", "activeWindow"), c.Field("collections", "shop.orders", "maxChunkSizeBytes"),
-		}}
-	}
-	acctest.Equal(t, build(), build())
 }

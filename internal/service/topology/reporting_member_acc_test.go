@@ -4,8 +4,6 @@ package topology_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -29,18 +27,6 @@ func servedBy(t *testing.T, uri string) map[string]bool {
 		servers[reply.Lookup("me").StringValue()] = true
 	}
 	return servers
-}
-
-// importsCleanly imports a member into a fresh workspace, generates its configuration and returns that.
-func importsCleanly(t *testing.T, w *acctest.Workspace, id string) acctest.Output {
-	t.Helper()
-	w.Write(fmt.Sprintf("provider \"mongoshard\" {}\nimport {\nto = mongoshard_reporting_member.it\nid = %q\n}\n", id))
-	w.Run("plan", "-generate-config-out=generated.tf").Has("1 to import, 0 to add, 0 to change")
-	w.Run("apply", "-auto-approve")
-	w.Settled()
-	generated := w.ReadFile("generated.tf")
-	acctest.Must(t, os.Remove(filepath.Join(w.Dir, "generated.tf")))
-	return generated
 }
 
 func TestReportingMemberLifecycle(t *testing.T) {
@@ -78,7 +64,7 @@ func TestReportingMemberLifecycle(t *testing.T) {
 	acctest.Equal(t, s.Member(host), "priority:0.0 votes:0 hidden:true secondaryDelaySecs:3600 tags:{}")
 
 	version, imported := s.Version(), s.Workspace()
-	importsCleanly(t, imported, host).Has("delay_seconds = 3600", "hidden = true")
+	Imports(imported, "reporting_member", host).Has("delay_seconds = 3600", "hidden = true")
 	imported.Apply(Member("it", host, HiddenMember, "delay_seconds = 3600", "votes = 0", "tags = {}", "add = true"))
 	imported.Destroy().Has("stays a reporting member")
 	acctest.Equal(t, s.Version(), version)
@@ -103,7 +89,7 @@ func TestReportingMemberAdded(t *testing.T) {
 	w.Write(Member("it", host, HiddenMember) + Member("twin", strings.ToUpper(host), HiddenMember)).Fail("plan").Has("Two resources manage " + host)
 	w.Write(Member("it", host, HiddenMember) + Member("alias", spare.Host, HiddenMember, "add = true")).Fail("plan").Has("It is the member " + host + " of rs")
 
-	// A workspace with no state is what a killed create leaves. It cannot know that the host was added.
+	// A workspace with no state cannot know that the host was added.
 	rerun := s.Workspace()
 	rerun.Apply(Member("it", host, HiddenMember, "add = true", "votes = 1"))
 	rerun.Destroy().Has("stays a reporting member")
@@ -260,7 +246,7 @@ func TestReportingMemberOfShard(t *testing.T) {
 	acctest.Eventually(t, "the catalog drops the hidden member", func() bool { return !strings.Contains(c.Field("shards", "shard0", "host"), hosts[0]) })
 	w.Settled()
 	acctest.Equal(t, servedBy(t, w.Output("shard0")), map[string]bool{hosts[0]: true})
-	importsCleanly(t, c.Workspace(), "shard0/"+hosts[0]).Has(`shard = "shard0"`, "hidden = true")
+	Imports(c.Workspace(), "reporting_member", "shard0/"+hosts[0]).Has(`shard = "shard0"`, "hidden = true")
 
 	w.Destroy()
 	acctest.Equal(t, []string{sets[0].Member(hosts[0]), sets[1].Member(hosts[1])}, []string{OrdinaryMember, OrdinaryMember})

@@ -41,6 +41,7 @@ func Main(m *testing.M) {
 		"TF_ACC_PROVIDER_HOST": sandbox.DefaultHosts[filepath.Base(cli)],
 		"CHECKPOINT_DISABLE":   "1", "TF_CLI_CONFIG_FILE": os.DevNull,
 		"MONGODB_URI": "", "MONGODB_USERNAME": "", "MONGODB_PASSWORD": "",
+		"MONGODB_SHARD_USERNAME": "", "MONGODB_SHARD_PASSWORD": "", "MONGODB_KEYFILE": "",
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
 	}

@@ -50,6 +50,12 @@ func (p *Proxy) dial(ctx context.Context, network, target string) (net.Conn, err
 		return nil, fmt.Errorf("%s is not on loopback", target)
 	}
 	p.reached.Store(target, true)
+	// A tap would accept the connection even if nothing listens behind it.
+	probe, err := new(net.Dialer).DialContext(ctx, network, target)
+	if err != nil {
+		return nil, err
+	}
+	_ = probe.Close()
 	address, err := p.route(target)
 	if err != nil {
 		return nil, err

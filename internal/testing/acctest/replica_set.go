@@ -23,7 +23,13 @@ type Set struct {
 // StartSet gives the test a replica set of its own, named rs, that is no part of a cluster.
 func StartSet(t testing.TB, size int) *Set {
 	t.Helper()
-	own, err := sandbox.StartReplicaSet(t.Context(), t.TempDir(), "rs", size)
+	return StartSetWith(t, sandbox.Options{Members: size})
+}
+
+// StartSetWith is StartSet for one that is secured, or only booted.
+func StartSetWith(t testing.TB, options sandbox.Options) *Set {
+	t.Helper()
+	own, err := sandbox.StartReplicaSet(t.Context(), t.TempDir(), "rs", options)
 	Must(t, err)
 	t.Cleanup(own.Stop)
 	return Wrap(t, nil).Set(own)

@@ -148,6 +148,7 @@ func (w *Workspace) Destroy() Output {
 var reads = []string{
 	"aggregate", "analyzeShardKey", "balancerCollectionStatus", "balancerStatus", "buildInfo", "checkMetadataConsistency", "connPoolStats", "count", "dataSize", "dbStats", "distinct", "find", "getMore",
 	"collStats", "getDefaultRWConcern", "getLog", "getShardMap", "killCursors", "listCollections", "listDatabases", "listIndexes", "listShards",
+	"connectionStatus", "getClusterParameter", "getCmdLineOpts", "getParameter", "rolesInfo", "serverStatus", "usersInfo",
 	"ping", "replSetGetConfig", "replSetGetStatus", "saslContinue", "saslStart",
 }
 

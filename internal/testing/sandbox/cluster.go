@@ -26,6 +26,12 @@ type Options struct {
 	ShardMembers []int
 	// Secured makes every server demand TLS, a client certificate and a login.
 	Secured bool
+	// Unencrypted leaves TLS out of Secured, so that a Tap can read the traffic.
+	Unencrypted bool
+	// LocalhostException leaves that way in open. Without it, a test's client stands for another machine.
+	LocalhostException bool
+	// Booted only starts the processes: no set is initiated, and mongos waits for its config servers.
+	Booted bool
 	// ConfigShard has the config servers, as the shard "config", take the place of shard0 (8.0+).
 	ConfigShard bool
 	// ShortTimers makes reshards and drains take seconds, not minutes.
@@ -72,23 +78,21 @@ func prepare(ctx context.Context, parent string) (dir string, err error) {
 func (c *Cluster) URI() string { return "mongodb://" + c.Router.Host }
 
 func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
-	if wanted.Secured {
-		if c.Security, err = newSecurity(c.dir); err != nil {
-			return err
-		}
+	if c.Security, err = newSecurity(c.dir, wanted); err != nil {
+		return err
 	}
 	size := max(wanted.Members, 1)
 	group, starting := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		if err := c.Config.start(starting, c.dir, size, c.Security, "--configsvr"); err != nil {
+		if err := c.Config.start(starting, c.dir, size, wanted.Booted, c.Security, "--configsvr"); err != nil {
 			return err
 		}
-		if wanted.ShortTimers {
+		if wanted.ShortTimers && !wanted.Booted {
 			if err := c.shortenTimers(starting); err != nil {
 				return err
 			}
 		}
-		return c.startRouter(starting)
+		return c.startRouter(starting, wanted.Booted)
 	})
 	for i := range wanted.Shards + wanted.Spares {
 		if i == 0 && wanted.ConfigShard {
@@ -101,9 +105,9 @@ func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
 		if i < len(wanted.ShardMembers) {
 			members = wanted.ShardMembers[i]
 		}
-		group.Go(func() error { return shard.start(starting, c.dir, members, c.Security, "--shardsvr") })
+		group.Go(func() error { return shard.start(starting, c.dir, members, wanted.Booted, c.Security, "--shardsvr") })
 	}
-	if err := group.Wait(); err != nil {
+	if err := group.Wait(); err != nil || wanted.Booted {
 		return err
 	}
 
@@ -119,12 +123,16 @@ func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
 	return nil
 }
 
-func (c *Cluster) startRouter(ctx context.Context) (err error) {
+func (c *Cluster) startRouter(ctx context.Context, booted bool) (err error) {
 	args := append(c.Security.serverArgs(), "--configdb", c.Config.Seed())
 	if c.Router, err = newProcess(ctx, "mongos", filepath.Join(c.dir, "router"), args...); err != nil {
 		return err
 	}
-	if err = c.Router.Start(ctx); err != nil {
+	start := c.Router.Start
+	if booted {
+		start = c.Router.launch
+	}
+	if err = start(ctx); err != nil {
 		return err
 	}
 	c.Client, err = c.Security.connect(c.URI())

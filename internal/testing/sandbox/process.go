@@ -63,8 +63,7 @@ func freePort(ctx context.Context) string {
 	}
 }
 
-// Start runs the process, again if it was killed, and waits until it listens.
-func (p *Process) Start(ctx context.Context) error {
+func (p *Process) launch(ctx context.Context) error {
 	// The process outlives ctx: Kill ends it.
 	command, exited := exec.CommandContext(context.WithoutCancel(ctx), p.path, p.args...), make(chan struct{})
 	command.SysProcAttr = endWithParent()
@@ -76,10 +75,18 @@ func (p *Process) Start(ctx context.Context) error {
 		_ = command.Wait() // A kill is the usual way out.
 		close(exited)
 	}()
+	return nil
+}
+
+// Start runs the process, again if it was killed, and waits until it listens.
+func (p *Process) Start(ctx context.Context) error {
+	if err := p.launch(ctx); err != nil {
+		return err
+	}
 	return poll(ctx, func() error {
 		select {
-		case <-exited:
-			return backoff.Permanent(fmt.Errorf("%s exited at start (%s); see %s", p.path, command.ProcessState, p.log))
+		case <-p.exited:
+			return backoff.Permanent(fmt.Errorf("%s exited at start (%s); see %s", p.path, p.command.ProcessState, p.log))
 		default:
 		}
 		connection, err := new(net.Dialer).DialContext(ctx, "tcp", p.Host)

@@ -20,6 +20,8 @@ type ReplicaSet struct {
 	Members []*Process
 	// Client is connected to the set itself, not through mongos.
 	Client *mongo.Client
+	// Security is nil unless the set is secured.
+	Security *Security
 
 	dir    string
 	args   []string
@@ -41,13 +43,18 @@ func (s *ReplicaSet) hosts() string {
 }
 
 // StartReplicaSet runs a replica set that is no part of a cluster, with its files in a new folder under parent.
-func StartReplicaSet(ctx context.Context, parent, name string, size int) (*ReplicaSet, error) {
+// Of the options, those for shards have no effect.
+func StartReplicaSet(ctx context.Context, parent, name string, wanted Options) (*ReplicaSet, error) {
 	dir, err := prepare(ctx, parent)
 	if err != nil {
 		return nil, err
 	}
+	security, err := newSecurity(dir, wanted)
+	if err != nil {
+		return nil, err
+	}
 	s := &ReplicaSet{Name: name}
-	if err := s.start(ctx, dir, size, nil); err != nil {
+	if err := s.start(ctx, dir, max(wanted.Members, 1), wanted.Booted, security); err != nil {
 		s.Stop()
 		return nil, err
 	}
@@ -70,8 +77,8 @@ func (s *ReplicaSet) newMongod(ctx context.Context) (*Process, error) {
 		append([]string{"--replSet", s.Name, "--dbpath", data, "--wiredTigerCacheSizeGB", "0.25", "--oplogSize", "990"}, s.args...)...)
 }
 
-func (s *ReplicaSet) start(ctx context.Context, dir string, size int, security *Security, args ...string) (err error) {
-	s.dir, s.args = dir, append(security.serverArgs(), args...)
+func (s *ReplicaSet) start(ctx context.Context, dir string, size int, booted bool, security *Security, args ...string) (err error) {
+	s.dir, s.Security, s.args = dir, security, append(security.serverArgs(), args...)
 	members := make([]bson.D, size)
 	for i := range members {
 		member, err := s.newMongod(ctx)
@@ -88,10 +95,12 @@ func (s *ReplicaSet) start(ctx context.Context, dir string, size int, security *
 	if err := starting.Wait(); err != nil {
 		return err
 	}
-	if err := s.initiate(ctx, members, security); err != nil {
-		return err
+	if !booted {
+		if err := s.initiate(ctx, members, security); err != nil {
+			return err
+		}
 	}
-	if s.Client, err = security.connect(s.URI()); err != nil {
+	if s.Client, err = security.connect(s.URI()); err != nil || booted {
 		return err
 	}
 	return poll(ctx, func() error { return s.checkReady(ctx) })

@@ -1,0 +1,1 @@
+terraform import mongoshard_feature_compatibility.this feature_compatibility

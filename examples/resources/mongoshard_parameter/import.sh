@@ -1,0 +1,1 @@
+terraform import mongoshard_parameter.orphans shards/orphanCleanupDelaySecs

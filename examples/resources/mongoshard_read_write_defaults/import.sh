@@ -1,0 +1,1 @@
+terraform import mongoshard_read_write_defaults.this defaults

@@ -1,0 +1,1 @@
+terraform import mongoshard_role.reports admin.reports

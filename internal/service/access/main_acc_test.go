@@ -1,0 +1,11 @@
+//go:build !unit
+
+package access_test
+
+import (
+	"testing"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+)
+
+func TestMain(m *testing.M) { acctest.Main(m) }
