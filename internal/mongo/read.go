@@ -16,6 +16,8 @@ const (
 	// readsAtOnce keeps a run's connections few. A limit on the pool would
 	// also have reads wait behind steps, which can take hours.
 	readsAtOnce = 10
+
+	codeShardNotFound = 70
 )
 
 // WholeCursor is the cursor option that asks for everything at once.
@@ -31,7 +33,7 @@ func Ask[T any](ctx context.Context, c *Client, database string, request bson.D)
 
 // AskAll is ask for a command that answers with a cursor.
 func AskAll[T any](ctx context.Context, c *Client, database string, request bson.D) ([]T, error) {
-	return read(ctx, c, database, request, func(ctx context.Context, db *mongo.Database) ([]T, error) {
+	documents, err := read(ctx, c, database, request, func(ctx context.Context, db *mongo.Database) ([]T, error) {
 		cursor, err := db.RunCommandCursor(ctx, request)
 		if err != nil {
 			return nil, err
@@ -40,6 +42,13 @@ func AskAll[T any](ctx context.Context, c *Client, database string, request bson
 		err = cursor.All(ctx, &documents)
 		return documents, err
 	})
+	// Before its first shard, a cluster refuses some reads that it would answer with nothing.
+	if HasCode(err, codeShardNotFound) && database != "config" {
+		if topology, unread := c.Topology(ctx); unread == nil && len(topology) == 0 {
+			return nil, nil
+		}
+	}
+	return documents, err
 }
 
 func read[T any](ctx context.Context, c *Client, database string, request bson.D, send func(context.Context, *mongo.Database) (T, error)) (result T, err error) {

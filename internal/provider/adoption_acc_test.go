@@ -42,6 +42,7 @@ func buildByHand(c *acctest.Cluster) Counts {
 	set.Reconfigure(secondaries[0].Host, `{"priority":0,"hidden":true,"tags":{"use":"reports"}}`)
 
 	made := Counts{"balancer": 1, "chunk_size": 2, "collection": 3, "database": 1, "index": 2, "reporting_member": 1, "shard": 2, "zone": 2, "zone_ranges": 4}
+	made["replica_set"], made["feature_compatibility"] = 3, 1
 	if c.AtLeast(7, 0) {
 		c.Admin(`{"configureCollectionBalancing":"shop.audit log","enableAutoMerger":false}`)
 		made["presplit"] = 1

@@ -14,7 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	framework "github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/semaphore"
 
@@ -30,27 +33,58 @@ import (
 func TestSecuredCluster(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 2, Spares: 1, ShardMembers: []int{2}, Secured: true})
-	mainRoles, shardRoles := rolesInGuide(t)
+	mainRoles, shardRoles, furtherRoles := rolesInGuide(t)
 	c.Admin(CreateUser("terraform", MainPassword, mainRoles))
 	c.Run("$external", fmt.Sprintf(`{"createUser":%q,"roles":[%s]}`, c.Security.Client.Subject(), mainRoles))
 	for _, shard := range c.Shards[:2] {
 		c.Set(shard).Admin(CreateUser("members", ShardPassword, shardRoles))
 	}
 	s := Secured{Cluster: c, T: t}
-	everyResourceWorks(s)
+	tried := shardingWorks(s)
+	timeSeriesWorks(s)
+	optionsInTheURIWork(s)
 	failedLoginsAreExplained(s)
 	deniedCommandsNameTheirRole(s)
 	everySetCanBeRead(s)
 	unreadableDataIsSaidToBeUnchecked(s)
+	tried += furtherRolesWork(s, furtherRoles)
+	guideCoversEveryResource(t, tried, mainRoles+furtherRoles)
 }
 
-// rolesInGuide reads the roles of the guide's two createUser calls, so that it cannot go stale.
-func rolesInGuide(t *testing.T) (main, shard string) {
+// rolesInGuide reads the roles of the guide's three commands, so that it cannot go stale.
+func rolesInGuide(t *testing.T) (main, shard, further string) {
 	t.Helper()
-	guide, err := os.ReadFile(filepath.Join(sandbox.Root(), "docs", "guides", "authentication-and-privileges.md"))
+	guide, err := os.ReadFile(filepath.Join(sandbox.Root(), "templates", "guides", "authentication-and-privileges.md.tmpl"))
 	acctest.Must(t, err)
-	lists := regexp.MustCompile(`(?s)roles: \[(.*?)\]`).FindAllStringSubmatch(string(guide), 2)
-	return roleJSON(lists[0][1]), roleJSON(lists[1][1])
+	lists := regexp.MustCompile(`(?s)roles: \[(.*?)\]`).FindAllStringSubmatch(string(guide), 3)
+	return roleJSON(lists[0][1]), roleJSON(lists[1][1]), roleJSON(lists[2][1])
+}
+
+func guideCoversEveryResource(t *testing.T, tried, roles string) {
+	t.Helper()
+	isAction := make(map[string]bool)
+	for _, newAction := range provider.New("test")().(framework.ProviderWithActions).Actions(t.Context()) {
+		var metadata action.MetadataResponse
+		newAction().Metadata(t.Context(), action.MetadataRequest{}, &metadata)
+		isAction[metadata.TypeName] = true
+	}
+	for _, newResource := range provider.New("test")().Resources(t.Context()) {
+		var metadata resource.MetadataResponse
+		newResource().Metadata(t.Context(), resource.MetadataRequest{}, &metadata)
+		if !isAction[metadata.TypeName] && !strings.Contains(tried, `resource "`+metadata.TypeName+`"`) {
+			t.Errorf("%s is not tried with the roles in the guide", metadata.TypeName)
+		}
+	}
+	for _, definition := range provider.Definitions() {
+		for _, role := range definition.NeededRoles() {
+			if !regexp.MustCompile(`"` + role + `(AnyDatabase)?"`).MatchString(roles) {
+				t.Errorf("%s needs the role %s, which the guide does not give", definition.TypeName(), role)
+			}
+			if !slices.Contains(catalog.ProviderRoles, role) && !slices.Contains(catalog.ProviderRoles, role+"AnyDatabase") {
+				t.Errorf("%s needs the role %s, which the first login does not get", definition.TypeName(), role)
+			}
+		}
+	}
 }
 
 func roleJSON(shell string) string {
@@ -62,10 +96,11 @@ func wordsOf(passwords ...string) []string {
 }
 
 func secrets(s Secured) []string {
-	return append(wordsOf(MainPassword, ShardPassword, ProxyPassword), strings.Split(s.Security.Client.KeyPEM, "\n")[2])
+	return append(wordsOf(MainPassword, ShardPassword, ProxyPassword, AppPassword), strings.Split(s.Security.Client.KeyPEM, "\n")[2])
 }
 
-func everyResourceWorks(s Secured) {
+// shardingWorks gives the configuration that it has tried.
+func shardingWorks(s Secured) string {
 	t, shard0 := s.T, s.Set(s.Shards[0])
 	spare, proxy := shard0.Spare(), acctest.StartProxy(t, "tunnel", ProxyPassword)
 	w := s.Workspace(MainLogin, ShardLogin, ClientTLS, "proxy_url = var.proxy_url", "show_commands = true")
@@ -87,13 +122,6 @@ func everyResourceWorks(s Secured) {
 		Member("former", primary.Host, `shard = "shard0"`, ReportingTag, "step_down = true"),
 		Member("added", spare.Host, `shard = "shard0"`, HiddenMember, "add = true"),
 	}, "")
-	for _, newResource := range provider.New("test")().Resources(t.Context()) {
-		var metadata resource.MetadataResponse
-		newResource().Metadata(t.Context(), resource.MetadataRequest{}, &metadata)
-		if !strings.Contains(config, `resource "`+metadata.TypeName+`"`) {
-			t.Errorf("%s is not tried with the roles in the guide", metadata.TypeName)
-		}
-	}
 
 	w.Apply(config).Lacks(secrets(s)...).Lacks("Cannot check")
 	acctest.Equal(t, s.Key(Coll), "{region:1,n:1}")
@@ -120,6 +148,60 @@ func everyResourceWorks(s Secured) {
 	acctest.Equal(t, []string{s.Key(Coll), s.Field("shards", "shard2", "host")}, []string{"", ""})
 	acctest.Equal(t, []string{shard0.Member(primary.Host), shard0.Member(spare.Host)}, []string{OrdinaryMember, ""})
 	w.ReadFile("trace.log").Has("replSetReconfig").Lacks(secrets(s)...)
+	return config
+}
+
+func timeSeriesWorks(s Secured) {
+	s.Run("TESTDB", `{"create":"readings","timeseries":{"timeField":"t","metaField":"m"}}`)
+	s.Insert("TESTDB.readings", 600, func(i int) bson.D {
+		return s.Document(fmt.Sprintf(`{"t":{"$date":"2026-01-01T00:00:00Z"},"m":{"site":"s%d"}}`, i*7919%600))
+	})
+	config := Zone("EU", "shard0", "shard1") +
+		Block("collection", `namespace = "TESTDB.readings"`, "key = "+Key("m.site"), `timeseries = { time_field = "t", meta_field = "m" }`, "initial_zone_ranges = "+Ranges(site)) +
+		Block("zone_ranges", OfCollection, "ranges = "+Ranges(site)) + Index("by_time", Key("t"))
+
+	// The role read stops short of the buckets, so it is no use to name it.
+	s.Admin(CreateUser("narrow", MainPassword, `"clusterManager","clusterMonitor",{"role":"dbAdmin","db":"TESTDB"},{"role":"read","db":"TESTDB"}`))
+	_, err := mongo.AskAll[struct{}](s.T.Context(), client(s, "narrow", MainPassword, ""), s.DB, mongo.Doc("find", "system.buckets.readings"))
+	acctest.Equal(s.T, roleIn(s, err), `{ role: "readAnyDatabase", db: "admin" }`)
+
+	w := s.Workspace(MainLogin, ClientTLS)
+	w.Apply(config).Lacks("not checked", "may not read", "lacks the role")
+	acctest.Equal(s.T, s.Count("config.tags", `{"ns":{"$regex":"readings$"}}`), 1)
+}
+
+const site = `a EU prefix = jsonencode({ "m.site" = "s1" })`
+
+// optionsInTheURIWork has a timeoutMS that no index build could meet.
+func optionsInTheURIWork(s Secured) {
+	s.Add("TESTDB.slow", `{"n":1}`)
+	uri := fmt.Sprintf(`uri = "mongodb://terraform@%s/?authMechanism=SCRAM-SHA-256&timeoutMS=1"`, s.Router.Host)
+	s.Workspace(uri, "password = var.password", ClientTLS).Apply(Block("index", `namespace = "TESTDB.slow"`, `name = "by_n"`, "key = "+Key("n")))
+	acctest.Equal(s.T, s.Indexes("TESTDB.slow")["by_n"], "key:{n:1}")
+}
+
+// furtherRolesWork gives the configuration that it has tried.
+func furtherRolesWork(s Secured, roles string) string {
+	present, _ := Series(s.Cluster)
+	w := s.Workspace(MainLogin, ShardLogin, ClientTLS)
+	w.Env = append(w.Env, "APP_PASSWORD="+AppPassword)
+	basic := ReplicaSet("shard1", []string{s.Shards[1].Members[0].Host + " priority = 2"}) + ReplicaSet("config", HostsOf(s.Config.Members...)) +
+		Block("read_write_defaults", `write_concern = "majority"`) + Block("feature_compatibility", fmt.Sprintf("version = %q", present))
+	w.Apply(basic)
+
+	config := basic + Block("parameter", `name = "cursorTimeoutMillis"`, "value = 700000", `on = "shards"`) +
+		Block("role", `name = "reports"`, `privileges = [{ database = "TESTDB", collection = "", actions = ["find"] }]`) +
+		Block("user", `name = "app"`, `shard = "shard1"`, `password_env = "APP_PASSWORD"`)
+	w.Write(config).Fail("plan").Has(`the user on shard shard1 lacks the role { role: "userAdminAnyDatabase", db: "admin" }`)
+	s.Admin(`{"grantRolesToUser":"terraform","roles":[` + roles + `]}`)
+	for _, shard := range s.Shards[:2] {
+		s.Set(shard).Admin(`{"grantRolesToUser":"members","roles":[` + roles + `]}`)
+	}
+	w.Apply(config)
+	acctest.Equal(s.T, s.Text(s.Set(s.Shards[1]).Admin(`{"usersInfo":"app"}`).Lookup("users", "0", "user")), "app")
+	w.Destroy()
+	w.ReadFile("trace.log").Has("createUser").Lacks(secrets(s)...)
+	return config
 }
 
 func failedLoginsAreExplained(s Secured) {
@@ -179,6 +261,11 @@ func deniedCommandsNameTheirRole(s Secured) {
 		`TESTDB {"aggregate":"d","pipeline":[{"$indexStats":{}}],"cursor":{}}`,
 		`TESTDB {"aggregate":"d","pipeline":[{"$sample":{"size":1}}],"cursor":{}}`,
 		`TESTDB {"dbStats":1}`,
+		`TESTDB {"dataSize":"TESTDB.d"}`,
+		`admin {"setParameter":1,"quiet":false}`,
+		`admin {"getParameter":1,"quiet":1}`,
+		`admin {"setDefaultRWConcern":1,"defaultReadConcern":{}}`,
+		`admin {"usersInfo":1}`,
 		`TESTDB {"dropIndexes":"d","index":"a"}`,
 		`TESTDB {"drop":"d"}`,
 	}
@@ -256,6 +343,8 @@ func TestConnectionSettingsRefused(t *testing.T) {
 		{"proxy_url = var.text", "socks5://localhost:1/xyzzy@" + closed, "Invalid proxy_url"},
 		{"proxy_url = var.text", "http://u:xyzzy@" + closed, "Invalid proxy_url"},
 		{"tls = { ca_pem = var.text }", "ca.pem", "not its path"},
+		{"keyfile = var.text", "xyzzy.key", "not its path"},
+		{"uri = \"mongodb://" + closed + "\"\nshard_auth = { password = var.text }", "xyzzy", "needs both a username and a password"},
 		{"tls = { key_pem = var.text }", "xyzzy", "Invalid cert_pem or key_pem"},
 	} {
 		Configure(w, refused.setting)
