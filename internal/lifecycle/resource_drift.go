@@ -10,10 +10,10 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 )
 
-// Drifter is a model with a value that state does not hold, such as a
-// password, so that only a plan can compare it with the cluster.
+// Drifter is a model that can differ from the cluster in a way that only a plan
+// can see, as with a password, which state does not hold.
 type Drifter interface {
-	// Drifted names the computed string that is to show a difference. It is empty if there is none.
+	// Drifted names the computed attribute that is to show a difference. It is empty if there is none.
 	Drifted(ctx context.Context, client *mongo.Client) (attribute string, err error)
 }
 
@@ -27,6 +27,7 @@ func (l *Resource[M, P]) planDrift(ctx context.Context, wanted P, resp *resource
 	if Report(&resp.Diagnostics, "Cannot plan "+l.subject(wanted), err) || attribute == "" {
 		return false
 	}
-	resp.Plan.Raw = l.declared().With(resp.Plan.Raw, strict.Value{attribute: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
+	unknown := tftypes.NewValue(l.declared().Attribute(attribute).GetType().TerraformType(ctx), tftypes.UnknownValue)
+	resp.Plan.Raw = l.declared().With(resp.Plan.Raw, strict.Value{attribute: unknown})
 	return true
 }

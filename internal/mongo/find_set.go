@@ -143,7 +143,12 @@ func (c *Client) readSet(ctx context.Context, name string, found *catalog.FoundS
 		}
 	}
 	status, err := AskServer[statusReply](ctx, c, entry.Host, entry.Access, Command("replSetGetStatus"))
-	if found.NeverElected = status.Term <= 0; err != nil || entry.Limited {
+	found.NeverElected = status.Term <= 0
+	if err == nil && found.NeedsLogin() && !entry.IsWritable && !found.NeverElected {
+		// Only a primary can tell whether there are users. The code has this read tried again.
+		err = mongo.CommandError{Code: CodeNoPrimary, Message: name + " has no primary, and " + entry.Host + " refuses the provider's login"}
+	}
+	if err != nil || entry.Limited {
 		return err
 	}
 	config, err := AskServer[configReply](ctx, c, entry.Host, entry.Access, Command("replSetGetConfig", plan.Field("commitmentStatus", entry.IsWritable)))

@@ -1,5 +1,8 @@
 package plan
 
+// ServersJoin means that the cluster gains a member or a shard.
+const ServersJoin Fact = "servers join"
+
 // SetInitiated means that the replica set has a configuration and a primary.
 func SetInitiated(name string) Fact { return Fact("replica set " + name) }
 

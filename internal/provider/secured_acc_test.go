@@ -170,7 +170,7 @@ func timeSeriesWorks(s Secured) {
 	acctest.Equal(s.T, s.Count("config.tags", `{"ns":{"$regex":"readings$"}}`), 1)
 }
 
-const site = `a EU prefix = jsonencode({ "m.site" = "s1" })`
+const site = `a EU min = jsonencode({ "m.site" = "s1" }), max = jsonencode({ "m.site" = "s2" })`
 
 // optionsInTheURIWork has a timeoutMS that no index build could meet.
 func optionsInTheURIWork(s Secured) {

@@ -162,6 +162,14 @@ func (m *parameterModel) PlanApply(prior *parameterModel) (mongo.Planner, error)
 	}), nil
 }
 
+// Drifted has the same apply reach the servers that a sibling brings.
+func (m *parameterModel) Drifted(context.Context, *mongo.Client) (string, error) {
+	if on := m.On.ValueString(); (on == onShards || on == onConfig) && m.Run.Brings(plan.ServersJoin) {
+		return "original", nil
+	}
+	return "", nil
+}
+
 // KeepPartial lets a destroy undo a create that reached only some of the servers.
 func (m *parameterModel) KeepPartial() bool { return m.begun }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
-func parameter(on, name, value string) string {
-	return Named("parameter", on, fmt.Sprintf("on = %q\nname = %q\nvalue = jsonencode(%s)", on, name, value))
+func parameter(on, name, value string, attributes ...string) string {
+	return Named("parameter", on, append(attributes, fmt.Sprintf("on = %q\nname = %q\nvalue = jsonencode(%s)", on, name, value))...)
 }
 
 // valuesOn reads a parameter from each server itself.
@@ -86,6 +86,10 @@ func TestParameterLostInARestart(t *testing.T) {
 
 	w.Apply(parameter("shards", name, "800000")).Has(fmt.Sprintf(`%q = "600000"`, restarted.Host))
 	acctest.Equal(t, valuesOn(t, name, s.Members...), []int64{800000, 800000, 800000})
+
+	spare := s.Spare()
+	w.Apply(Member("it", spare.Host, HiddenMember, "add = true") + parameter("shards", name, "800000", "depends_on = [mongoshard_reporting_member.it]"))
+	acctest.Equal(t, valuesOn(t, name, spare), []int64{800000})
 	w.Destroy()
 	acctest.Equal(t, valuesOn(t, name, s.Members...), []int64{600000, 600000, 600000})
 }

@@ -177,3 +177,20 @@ func TestReplicaSetRefusedAtValidate(t *testing.T) {
 		"empty mode":      Refused(ReplicaSet("rs", []string{"db1"}, "settings = { write_concern_modes = { a = { dc = 0 } } }"), "must be between 1 and 50"),
 	})
 }
+
+func TestRebuiltServersAreSetUpAgain(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 1, Secured: true, Booted: true})
+	s := Secured{Cluster: c, T: t}
+	w := s.Workspace(fmt.Sprintf("uri = %q", c.URI()+"/?authMechanism=MONGODB-X509"), ClientTLS)
+	w.Env = []string{"TF_VAR_password=", "TF_VAR_shard_password=", "MONGODB_KEYFILE=" + c.Security.Keyfile}
+	config := ReplicaSet("config", HostsOf(c.Config.Members...)) + ReplicaSet("shard0", HostsOf(c.Shards[0].Members...)) +
+		Block("shard", `name = "shard0"`, "hosts = mongoshard_replica_set.shard0.hosts", "depends_on = [mongoshard_replica_set.config]") +
+		Block("zone", `name = "TESTDB"`, "shards = [mongoshard_shard.it.name]")
+
+	w.Write(config + Block("balancer", "enabled = true")).Fail("plan").Has("cannot reach or log in to the cluster")
+	w.Apply(config).Has("$external." + c.Security.Client.Subject())
+	acctest.Must(t, c.Rebuild(t.Context()))
+	w.Apply(config).Has("4 to add, 0 to change")
+	acctest.Equal(t, c.Zones(), Zones{"TESTDB": {"shard0"}})
+}

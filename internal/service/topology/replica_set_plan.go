@@ -64,6 +64,9 @@ func planReplicaSet(wanted setSpec, now setState) (p plan.Plan, err error) {
 		return plan.Plan{}, refusal
 	}
 	p.Changes = []plan.Fact{plan.MembersChange(wanted.Name)}
+	if now.Set != nil && len(catalog.Without(wanted.hosts(), wanted.Earlier)) > 0 {
+		p.Changes = append(p.Changes, plan.ServersJoin)
+	}
 	switch {
 	case now.Entry == nil:
 		return p, nil

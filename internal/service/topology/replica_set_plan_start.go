@@ -102,7 +102,13 @@ func firstConfig(set catalog.ReplicaSet, first catalog.Server) bson.D {
 // planElection waits for a primary. A new set is not left to wait out its election timeout.
 func planElection(name string, now setState, later []plan.Warning) plan.Plan {
 	p := plan.Plan{Waiting: name + " to elect a primary", Notices: later}
-	if entry := now.Entry; now.NeverElected && now.Set != nil && now.Set.Count(catalog.SetMember.IsVoter) > 1 && entry.IsSecondary && !entry.IsPassive {
+	isDown := func(m catalog.SetMember) bool { return m.Status.Down }
+	switch entry, set := now.Entry, now.Set; {
+	case set == nil:
+	case set.Count(catalog.SetMember.IsVoter)-set.Count(catalog.SetMember.IsVoter, isDown) < votingMajority(*set):
+		p.Needs(plan.Refuse("members", name+" has no primary",
+			"Too many of its voters are down to elect one: %s. Bring them back. The provider never forces a configuration.", wording.List(set.Hosts(catalog.SetMember.IsVoter, isDown))))
+	case now.NeverElected && set.Count(catalog.SetMember.IsVoter) > 1 && entry.IsSecondary && !entry.IsPassive:
 		step := plan.Admin("elect "+entry.Host, plan.Field("replSetStepUp", 1))
 		step.Target = &plan.Target{Host: entry.Host, Access: entry.Access}
 		p.Then(step)

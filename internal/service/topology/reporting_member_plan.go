@@ -87,6 +87,9 @@ func planReportingMember(wanted memberSpec, seen *memberSpec, now memberState) (
 	}
 	wanted.MemberSettings.Origin = wanted.originTag(member, isMember, creating)
 	p, err := reconfigure(wanted, now)
+	if !isMember {
+		p.Changes = []plan.Fact{plan.ServersJoin}
+	}
 	if len(p.Stages) > 0 {
 		warnOfRouting(&p, wanted.memberGoal, now)
 	} else if creating && wanted.Add && !member.IsHealthy() {

@@ -3,9 +3,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -137,6 +139,26 @@ func (c *Cluster) startRouter(ctx context.Context, booted bool) (err error) {
 	}
 	c.Client, err = c.Security.connect(c.URI())
 	return err
+}
+
+// Rebuild starts every server again with no data, as Booted has them.
+func (c *Cluster) Rebuild(ctx context.Context) error {
+	c.Router.Kill()
+	members := slices.Clone(c.Config.Members)
+	for _, shard := range c.Shards {
+		members = append(members, shard.Members...)
+	}
+	for _, member := range members {
+		member.Kill()
+	}
+	var group errgroup.Group
+	for _, member := range members {
+		group.Go(func() error {
+			data := filepath.Dir(member.log)
+			return cmp.Or(os.RemoveAll(data), os.MkdirAll(data, 0o750), member.Start(ctx))
+		})
+	}
+	return cmp.Or(group.Wait(), c.Router.launch(ctx))
 }
 
 // Stop ends every process and deletes the data.
