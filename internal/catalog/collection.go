@@ -20,8 +20,12 @@ type CollectionState struct {
 	RefinesUserKey bool
 	// Sharding is nil unless the collection is sharded.
 	Sharding *Sharding
-	Contents Contents
-	Topology Topology
+	// Moved is nil unless the catalog tracks the collection although it is not sharded.
+	Moved *Moved
+	// Primary is the primary shard of its database, and Shard the one that holds it unless it is sharded.
+	Primary, Shard string
+	Contents       Contents
+	Topology       Topology
 	// Ranges are in key order.
 	Ranges   []StoredRange
 	Chunks   []Chunk
@@ -41,6 +45,13 @@ type Sharding struct {
 	AutoMergeOff   bool
 	ChunkSizeBytes int64
 	// Resharding is the phase of a reshard that is under way.
+	Resharding string
+}
+
+// Moved is the entry in config.collections of a collection that was moved or unsharded (MongoDB 8.0+).
+type Moved struct {
+	UUID bson.Binary
+	// Resharding is the phase of a move that is under way.
 	Resharding string
 }
 
@@ -110,6 +121,17 @@ func (c CollectionState) OnStored(read bson.D) bson.D {
 		return append(read, bson.E{Key: "rawData", Value: true})
 	}
 	return read
+}
+
+// Resharding is the phase of the reshard, unshard or move that is under way, if any.
+func (c CollectionState) Resharding() string {
+	switch {
+	case c.Sharding != nil:
+		return c.Sharding.Resharding
+	case c.Moved != nil:
+		return c.Moved.Resharding
+	}
+	return ""
 }
 
 // ShardedOn reports whether key is the collection's shard key.

@@ -42,7 +42,9 @@ func (e collectionEntry) state() catalog.CollectionState {
 	state := catalog.CollectionState{Namespace: keyspace.UserNamespace(e.ID), TimeSeries: e.TimeSeries}
 	state.SingleNamespace = e.TimeSeries != nil && e.ID == state.Namespace.String()
 	// From 8.0 the catalog also tracks unsharded collections that were moved.
-	if !e.Unsplittable {
+	if e.Unsplittable {
+		state.Moved = &catalog.Moved{UUID: e.UUID, Resharding: e.Resharding.State}
+	} else {
 		key, _ := keyspace.KeyFromBSON(e.Key)
 		state.Sharding = &catalog.Sharding{
 			UUID:           e.UUID,
@@ -63,7 +65,7 @@ func eitherName(field string, namespace keyspace.Namespace) bson.D {
 }
 
 // Part fills in one part of a collection's state. Parts may run side by side,
-// so each writes only its own fields, and reads only Namespace and Sharding.
+// so each writes only its own fields, and reads only Namespace, Sharding and Moved.
 type Part func(context.Context, *Client, *catalog.CollectionState) error
 
 // Collection reads how a collection is sharded, then the parts.
@@ -90,6 +92,30 @@ func (c *Client) Fill(ctx context.Context, state *catalog.CollectionState, parts
 // Shards is the part that reads the topology.
 func Shards(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
 	state.Topology, err = c.Topology(ctx)
+	return err
+}
+
+// PrimaryShard is a database's primary shard, or empty if there is no such database.
+func (c *Client) PrimaryShard(ctx context.Context, database string) (string, error) {
+	entries, err := FindConfig[struct{ Primary string }](ctx, c, "databases", Doc("_id", database))
+	if len(entries) == 0 {
+		return "", err
+	}
+	return entries[0].Primary, nil
+}
+
+// Location is the part that reads the database's primary shard, and where an unsharded collection is.
+func Location(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
+	if state.Primary, err = c.PrimaryShard(ctx, state.Namespace.Database); err != nil || state.Sharding != nil {
+		return err
+	}
+	if state.Shard = state.Primary; state.Moved == nil {
+		return nil
+	}
+	chunks, err := FindConfig[struct{ Shard string }](ctx, c, "chunks", Doc("uuid", state.Moved.UUID))
+	if len(chunks) > 0 {
+		state.Shard = chunks[0].Shard
+	}
 	return err
 }
 

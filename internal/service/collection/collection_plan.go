@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -11,16 +12,27 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-// collectionSpec is how a collection should be sharded.
+// collectionSpec is how a collection should be. Its Key is nil if it is not to be sharded.
 type collectionSpec struct {
 	catalog.ShardKey
+	Options   collectionOptions
 	Balancing bool
-	// ChangeKeyFrom is the one key that may be replaced.
+	// ChangeKeyFrom is the one key that may be replaced or removed.
 	ChangeKeyFrom keyspace.Key
 	// InitialRanges are sorted. Nil means not given; empty means none.
 	InitialRanges []keyspace.ZoneRange
 	// PartialRanges means that there are more, whose bounds are not known until apply.
 	PartialRanges bool
+	// Shard is where an unsharded collection belongs, if that matters. MoveFrom is the one shard that its documents may leave.
+	Shard, MoveFrom string
+}
+
+// collectionState is what was observed of a collection.
+type collectionState struct {
+	catalog.CollectionState
+	// DeclaredIndexes are those of the mongoshard_index resources that have been planned so far.
+	DeclaredIndexes []catalog.Index
+	Exposure        exposure
 }
 
 // CheckOptions refuses a key that cannot go with the collection's options.
@@ -31,9 +43,18 @@ func (s collectionSpec) CheckOptions() error {
 	return placement.CheckTimeBounds("initial_zone_ranges", s.TimeSeries, s.Key, s.InitialRanges)
 }
 
-// CheckContents refuses a key that the existing collection cannot take.
-func (s collectionSpec) CheckContents(contents catalog.Contents) error {
-	return s.refuse(s.ContentFaults(contents))
+// checkContents refuses a key that the collection cannot take, with the indexes that it has or is about to get.
+func (s collectionSpec) checkContents(now collectionState) error {
+	if err := s.refuse(s.ContentFaults(now.Contents)); err != nil {
+		return err
+	}
+	for _, index := range now.DeclaredIndexes {
+		index = resolveOn(now.CollectionState, index)
+		if err := cmp.Or(s.refuse(s.UniquenessFaults(index)), checkBesideKeyIndex(index, s.ShardKey, now.CollectionState)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s collectionSpec) refuse(faults []catalog.KeyFault) error {
@@ -44,14 +65,18 @@ func (s collectionSpec) refuse(faults []catalog.KeyFault) error {
 	return errors.Join(refusals...)
 }
 
-// planCollection plans to shard a collection, or to bring a sharded one in line.
-func planCollection(wanted collectionSpec, now catalog.CollectionState) (plan.Plan, error) {
+// planCollection plans to create a collection, or to bring one in line.
+func planCollection(wanted collectionSpec, now collectionState) (plan.Plan, error) {
 	var p plan.Plan
-	if err := alignTimeSeries(&p, wanted, now); err != nil {
+	if now.Contents.View {
+		return p, plan.Refuse("namespace", now.Namespace.String()+" is a view", "Manage the collection that it reads from.")
+	}
+	if err := alignOptions(&p, wanted, now); err != nil {
 		return p, err
 	}
-	now.TimeSeries = wanted.TimeSeries
-	if p.Rewrites = !now.ShardedOn(wanted.Key); p.Rewrites {
+	afterOptions := len(p.Stages)
+	now.CollectionState = wanted.applyOptions(now.CollectionState)
+	if p.Rewrites = !now.Contents.Exists || !now.key().Equal(wanted.Key); p.Rewrites {
 		p.Changes = []plan.Fact{plan.ChunksChange(now.Namespace)}
 	}
 	if p.Rewrites && len(wanted.InitialRanges) > 0 {
@@ -59,37 +84,57 @@ func planCollection(wanted collectionSpec, now catalog.CollectionState) (plan.Pl
 	}
 	var err error
 	switch {
+	case now.Resharding() != "":
+		awaitResharding(&p, now.CollectionState)
+		err = wanted.checkConsent(now)
+	case wanted.Key != nil:
+		err = planKey(&p, wanted, now)
+	case now.Sharding != nil:
+		err = removeKey(&p, wanted, now)
+	default:
+		err = moveCollection(&p, wanted, now.CollectionState)
+	}
+	// Only once a collection exists does the catalog say where it is, and how a time series is stored.
+	if !now.Contents.Exists && afterOptions < len(p.Stages) {
+		p.Stages[afterOptions].ReadBackFirst = true
+	}
+	return p, err
+}
+
+// key is nil unless the collection is sharded.
+func (s collectionState) key() keyspace.Key {
+	if s.Sharding == nil {
+		return nil
+	}
+	return s.Sharding.Key
+}
+
+func planKey(p *plan.Plan, wanted collectionSpec, now collectionState) (err error) {
+	switch {
 	case now.Sharding == nil:
-		err = firstSharding(&p, wanted, now)
-	case now.Sharding.Resharding != "":
-		awaitResharding(&p, now)
-		return p, wanted.checkConsent(now)
+		err = cmp.Or(wanted.checkContents(now), firstSharding(p, wanted, now.CollectionState))
 	case !now.ShardedOn(wanted.Key):
-		err = changeKey(&p, wanted, now)
+		err = changeKey(p, wanted, now)
 	case now.Sharding.Unique != wanted.Unique:
 		err = plan.Refuse("unique", "Cannot change unique on "+now.Namespace.String(),
 			"The collection is sharded with unique = %t, and the server cannot change that in place. Set unique = %[1]t; a separate unique index that starts with the key's fields has the same effect.",
 			now.Sharding.Unique)
 	default:
-		p.Then(supportKey(wanted, now)...)
+		p.Then(supportKey(wanted, now.CollectionState)...)
 	}
-	if err != nil || now.Balancing() == wanted.Balancing {
-		return p, err
+	if err == nil && now.Balancing() != wanted.Balancing {
+		placement.SetBalancing(p, now.CollectionState, wanted.Balancing)
 	}
-	placement.SetBalancing(&p, now, wanted.Balancing)
-	return p, nil
+	return err
 }
 
 func firstSharding(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) error {
-	if err := wanted.CheckContents(now.Contents); err != nil {
-		return err
-	}
 	if zones := now.Topology.Zones(); now.Contents.HasDocuments() && len(zones) > 0 && len(now.Ranges) == 0 && wanted.InitialRanges == nil {
 		return plan.Refuse("initial_zone_ranges", "Zones must be decided before sharding "+now.Namespace.String(),
 			"The collection has documents and the cluster has zones (%s). Within seconds of sharding, the balancer would carry documents to any shard. Give the collection's ranges in initial_zone_ranges, or write initial_zone_ranges = {} if it has none.",
 			wording.List(zones))
 	}
-	if now.Contents.HasDocuments() {
+	if now.Contents.HasDocuments() || !serverCanIndex(wanted.Key, now.Contents) {
 		p.Then(supportKey(wanted, now)...)
 	}
 	if err := prepareRanges(p, wanted, now); err != nil {
@@ -101,10 +146,7 @@ func firstSharding(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 		step.Command = append(step.Command, plan.Field("unique", true))
 	}
 	if now.Contents.Collated() {
-		step.Command = append(step.Command, simpleCollation)
-	}
-	if wanted.TimeSeries != nil && !now.Contents.Exists {
-		step.Command = append(step.Command, plan.Field("timeseries", wanted.TimeSeries))
+		step.Command = append(step.Command, plan.Field("collation", catalog.SimpleCollation))
 	}
 	if now.Contents.HasDocuments() && wanted.Balancing {
 		step = step.WithWarning("Data will move between shards for "+now.Namespace.String(),
@@ -121,8 +163,8 @@ func prepareRanges(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 	for _, stored := range now.Ranges {
 		switch {
 		case now.Fits(stored, wanted.Key):
-		case stored.Namespace != now.Stored().String() && stored.Fields.Equal(wanted.Key.Ranged()):
-			// Made before the time series existed, so under a name that the balancer ignores.
+		case now.TimeSeries != nil && (now.SingleNamespace || stored.Namespace != now.Stored().String()) && stored.Fields.Equal(wanted.Key.Ranged()):
+			// Made before the time series existed, so under names that the balancer ignores.
 			misfiled = append(misfiled, stored)
 		default:
 			p.Needs(plan.Refuse("key", "Zone ranges do not fit the key of "+now.Namespace.String(),
@@ -144,8 +186,13 @@ func prepareRanges(p *plan.Plan, wanted collectionSpec, now catalog.CollectionSt
 	}
 	missing := placement.DiffRanges(wanted.Key, ranges, now).Add
 	p.Needs(placement.MissingZones(now.Topology, "initial_zone_ranges", missing)...)
-	p.Then(placement.AddRanges(wanted.Key, missing, now)...)
-	p.Then(placement.RemoveRanges(misfiled)...)
+	first, second := placement.AddRanges(wanted.Key, missing, now), placement.RemoveRanges(misfiled)
+	// One namespace cannot have ranges on two sets of fields.
+	if now.SingleNamespace {
+		first, second = second, first
+	}
+	p.Then(first...)
+	p.Then(second...)
 	return placement.CheckFieldOrder(p, "initial_zone_ranges", wanted.Key, keyspace.Boundaries(missing), now)
 }
 
@@ -154,9 +201,12 @@ func sameOrUnknownZone(a, b keyspace.ZoneRange) bool {
 	return a.CompareMeaning(b.Range) == 0 && (a.Zone == b.Zone || a.Zone == "" || b.Zone == "")
 }
 
-// rangesInForce are those under which the collection's documents are about to get its key, or nil if they are not.
+// rangesInForce are those under which the collection's documents are about to get or lose its key, or nil if they are not.
 func (s collectionSpec) rangesInForce(now catalog.CollectionState) *placement.Declared {
-	if !now.Contents.HasDocuments() || now.Sharding != nil && !s.reshards(now) {
+	if s.unshards(now) && now.Contents.HasDocuments() {
+		return &placement.Declared{}
+	}
+	if s.Key == nil || !now.Contents.HasDocuments() || now.Sharding != nil && !s.reshards(now) {
 		return nil
 	}
 	ranges := slices.Clone(s.InitialRanges)
@@ -171,5 +221,15 @@ func (s collectionSpec) rangesInForce(now catalog.CollectionState) *placement.De
 
 // reshards reports whether reaching the key takes a reshard that has not begun.
 func (s collectionSpec) reshards(now catalog.CollectionState) bool {
-	return now.Sharding != nil && now.Sharding.Resharding == "" && !s.Key.HasPrefix(now.Sharding.Key)
+	return s.Key != nil && now.Sharding != nil && now.Resharding() == "" && !s.Key.HasPrefix(now.Sharding.Key)
+}
+
+// unshards reports whether the key is to be removed, which has not begun.
+func (s collectionSpec) unshards(now catalog.CollectionState) bool {
+	return s.Key == nil && now.Sharding != nil && now.Resharding() == ""
+}
+
+// moves reports whether an unsharded collection is not on its shard yet.
+func (s collectionSpec) moves(now catalog.CollectionState) bool {
+	return s.Shard != "" && now.Sharding == nil && now.Shard != s.Shard
 }

@@ -22,13 +22,15 @@ func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan
 	name := now.Namespace.String()
 	p.Rewrites = end.Action != plan.Keep
 	switch {
-	case now.Sharding == nil:
-	case end.Action == plan.Keep:
+	case !now.Contents.Exists || now.Contents.View:
+	case end.Action == plan.Keep && now.Sharding != nil:
 		p.Warn(name+" stays sharded", "Terraform stops managing it, and its documents, key and indexes stay as they are. on_destroy chooses otherwise.")
-	case now.Sharding.Resharding != "":
+	case end.Action != plan.Drop && now.Sharding == nil:
+		p.Warn(name+" stays", "Terraform stops managing it, and its documents, options and indexes stay as they are. on_destroy chooses otherwise.")
+	case now.Resharding() != "":
 		awaitResharding(&p, now)
 	case end.Action == plan.Unshard:
-		return p, unshard(&p, end.UnshardTo, now)
+		return p, unshardAtEnd(&p, end.UnshardTo, now)
 	case now.Contents.HasDocuments() && !end.ForceDestroy:
 		return p, plan.Refuse("force_destroy", name+" has documents",
 			`on_destroy = "drop" would delete them (%s). First apply force_destroy = true to allow that, or on_destroy = "keep" to leave them.`, now.Contents.Size)
@@ -42,22 +44,19 @@ func planCollectionDestroy(end collectionEnd, now catalog.CollectionState) (plan
 	return p, nil
 }
 
-func unshard(p *plan.Plan, to string, now catalog.CollectionState) error {
-	name := now.Namespace.String()
+func unshardAtEnd(p *plan.Plan, to string, now catalog.CollectionState) error {
 	if unknown := plan.MissingShards(now.Topology.Open(), "unshard_to", to); len(unknown) > 0 {
 		return unknown[0]
 	}
+	step := unshard(to, now)
+	// Stored ranges must be gone by then, with their own resource's consent. An interrupted swap's are left.
 	if len(now.Ranges) > 0 {
-		p.Needs(plan.Refuse("on_destroy", name+" still has zone ranges",
+		p.Needs(plan.Refuse("on_destroy", now.Namespace.String()+" still has zone ranges",
 			`Unsharding would take its documents out of their zones. Remove its %s first, with on_destroy = "remove" on mongoshard_zone_ranges.`,
 			wording.Count(len(now.Ranges), "range")))
-	}
-	step := plan.Admin("unshard "+name, plan.Field("unshardCollection", name), plan.Field("toShard", to))
-	step.Kind = plan.Resharding
-	// Stored ranges must be gone by then, with their own resource's consent. An interrupted swap's are left.
-	if len(now.Ranges) == 0 {
+	} else {
 		step.Hazards = placement.UnzoneHazards("on_destroy", "unsharded", placement.Zoned(now), now)
 	}
-	p.Then(step.WithWarning(name+" will be unsharded", "All of it moves to %s. %s", to, rewriteCost(now.Contents)))
-	return nil
+	p.Then(step)
+	return checkEvenIndexes("on_destroy", now, nil)
 }

@@ -1,31 +1,61 @@
 package collection
 
 import (
-	"go.mongodb.org/mongo-driver/v2/bson"
+	"slices"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-var simpleCollation = plan.Field("collation", bson.D{plan.Field("locale", "simple")})
+// keyIndexSuffix follows the server's usual name, if an index of another kind has that.
+const keyIndexSuffix = "_shard_key"
 
 // supportKey is the step, if any, that gives the collection an index on its key.
 func supportKey(wanted collectionSpec, now catalog.CollectionState) []plan.Step {
-	serves := func(i catalog.Index) bool {
-		return i.Covers(wanted.Key) && (!wanted.Unique || i.Key.Equal(wanted.Key) && (i.Unique || i.IsID()))
+	contents := now.Contents
+	isExact := func(i catalog.Index) bool {
+		return i.Key.Equal(wanted.Key) && i.Covers(wanted.Key) && (i.Unique || i.IsID() || !wanted.Unique)
 	}
-	if _, ok := now.Contents.FindIndex(func(i catalog.Index) bool { return serves(i) && !i.Hidden }); ok {
+	// ByShard is read only for a change of key, which needs the index on every shard.
+	isEverywhere := func(i catalog.Index) bool {
+		return contents.ByShard == nil || i.IsID() || contents.OnEveryShard(i.Name)
+	}
+	if _, ok := contents.FindIndex(func(i catalog.Index) bool {
+		return i.Supports(wanted.Key) && (isExact(i) || !wanted.Unique) && isEverywhere(i)
+	}); ok {
 		return nil
 	}
-	if hidden, ok := now.Contents.FindIndex(serves); ok {
-		return []plan.Step{modifyIndex(now.Namespace, hidden.Name, "unhide the shard key's index", plan.Field("hidden", false))}
+	// The server refuses a second index like one that it has.
+	if exact, ok := contents.FindIndex(isExact); ok && isEverywhere(exact) {
+		return []plan.Step{modifyIndex(now.Namespace, exact.Name, "unhide the shard key's index", plan.Field("hidden", false))}
+	}
+	if copies := contents.Copies(isExact); len(copies) > 0 {
+		return []plan.Step{buildIndex(copies[0], now).WithHazards(expiryHazards(copies[0].Expiry(), now.Namespace, exposure{})...)}
 	}
 	index := catalog.Index{Name: wanted.Key.IndexName(), Key: wanted.Key, Unique: wanted.Unique, Collation: catalog.SimpleCollation}
-	if _, taken := now.Contents.FindIndex(catalog.Named(index.Name)); taken {
+	for slices.ContainsFunc(append(contents.Copies(catalog.Named(index.Name)), contents.Indexes...), catalog.Named(index.Name)) {
 		index.Name += keyIndexSuffix
 	}
 	return []plan.Step{buildIndex(index, now)}
 }
 
-// keyIndexSuffix follows the server's usual name, if an index of another kind has that.
-const keyIndexSuffix = "_shard_key"
+// serverCanIndex reports whether nothing is in the way of the key's index, which the server
+// builds by itself on an empty collection and in a reshard.
+func serverCanIndex(key keyspace.Key, contents catalog.Contents) bool {
+	_, inTheWay := contents.FindIndex(func(i catalog.Index) bool { return i.Name == key.IndexName() || i.Key.HasPrefix(key) })
+	return !inTheWay
+}
+
+// checkEvenIndexes refuses to rewrite a collection whose shards differ in any index but that of its new key.
+func checkEvenIndexes(attribute string, now catalog.CollectionState, newKey keyspace.Key) error {
+	underWay := now.Contents.Builds(func(i catalog.Index) bool { return i.Key.Equal(newKey) })
+	uneven := slices.DeleteFunc(now.Contents.UnevenIndexes(), func(name string) bool { return slices.ContainsFunc(underWay, catalog.Named(name)) })
+	if len(uneven) == 0 {
+		return nil
+	}
+	return plan.Refuse(attribute, "The shards of "+now.Namespace.String()+" differ in their indexes",
+		"These are missing on some shard, unfinished, or defined in two ways: %s. Every shard would get one shard's indexes, which can drop a unique index or spread an expiry. First let each finish, apply its mongoshard_index, or drop it.",
+		wording.List(uneven))
+}

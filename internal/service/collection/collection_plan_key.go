@@ -10,26 +10,26 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
-const (
-	// documentsPerChunk keeps the chunks of a small collection well below its distinct values.
-	documentsPerChunk = 1000
-)
+// documentsPerChunk keeps the chunks of a small collection well below its distinct values.
+const documentsPerChunk = 1000
 
 // checkConsent refuses a key change that the configuration has not agreed to.
-func (s collectionSpec) checkConsent(now catalog.CollectionState) error {
-	if now.ShardedOn(s.Key) || now.ShardedOn(s.ChangeKeyFrom) {
+func (s collectionSpec) checkConsent(now collectionState) error {
+	if now.Sharding == nil || now.ShardedOn(s.Key) || now.ShardedOn(s.ChangeKeyFrom) {
 		return nil
 	}
-	operation := "reshard it, which rewrites every document"
-	if s.Key.HasPrefix(now.Sharding.Key) {
+	operation, configured := "reshard it, which rewrites every document", s.Key.String()
+	if s.Key == nil {
+		operation, configured = "unshard it, which copies every document to one shard", "that it has no key"
+	} else if s.Key.HasPrefix(now.Sharding.Key) {
 		operation = "refine its key, which cannot be undone"
 	}
 	return plan.Refuse("key", "The shard key of "+now.Namespace.String()+" would change",
 		"The collection is sharded on %s, and the configuration says %s.\n\nTo keep its key:\n  key = %s\n\nTo %s:\n  change_key_from = %[3]s",
-		now.Sharding.Key, s.Key, now.Sharding.Key.HCL(), operation)
+		now.Sharding.Key, configured, now.Sharding.Key.HCL(), operation)
 }
 
-func changeKey(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) error {
+func changeKey(p *plan.Plan, wanted collectionSpec, now collectionState) error {
 	if err := wanted.checkConsent(now); err != nil {
 		return err
 	}
@@ -37,14 +37,14 @@ func changeKey(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState)
 		return plan.Refuse("unique", "Cannot change the key of "+now.Namespace.String(),
 			"The server neither refines nor reshards to or from a unique shard key. Keep the key, or copy the documents to a new collection.")
 	}
-	if err := wanted.CheckContents(now.Contents); err != nil {
+	if err := wanted.checkContents(now); err != nil {
 		return err
 	}
 	if wanted.Key.HasPrefix(now.Sharding.Key) {
-		refine(p, wanted, now)
+		refine(p, wanted, now.CollectionState)
 		return nil
 	}
-	return reshard(p, wanted, now)
+	return reshard(p, wanted, now.CollectionState)
 }
 
 func refine(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) {
@@ -66,7 +66,13 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 			"A reshard replaces the collection's %s. Give the ranges on the new key in initial_zone_ranges, or write initial_zone_ranges = {} to let its documents go to any shard.",
 			wording.Count(len(now.Ranges), "zone range"))
 	}
+	if err := checkEvenIndexes("key", now, wanted.Key); err != nil {
+		return err
+	}
 	p.Needs(placement.MissingZones(now.Topology, "initial_zone_ranges", wanted.InitialRanges)...)
+	if !serverCanIndex(wanted.Key, now.Contents) {
+		p.Then(supportKey(wanted, now)...)
+	}
 
 	step := plan.Admin("reshard "+now.Namespace.String(), plan.Field("reshardCollection", now.Namespace.String()), plan.Field("key", wanted.Key.BSON()))
 	step.Kind = plan.Resharding
@@ -85,13 +91,13 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 		}
 		step.Command = append(step.Command, plan.Field("zones", zones))
 	}
-	p.Then(step.WithWarning(now.Namespace.String()+" will be resharded",
+	p.AfterReadBack(step.WithWarning(now.Namespace.String()+" will be resharded",
 		"%s becomes %s, with %s in place of %d. %s",
 		now.Sharding.Key, wanted.Key, wording.Count(len(wanted.InitialRanges), "zone range"), len(now.Ranges), rewriteCost(now.Contents)))
 	return placement.CheckFieldOrder(p, "initial_zone_ranges", wanted.Key, keyspace.Boundaries(wanted.InitialRanges), now)
 }
 
-// rewriteCost words what a reshard or an unshard takes.
+// rewriteCost words what a reshard, an unshard or a move takes.
 func rewriteCost(contents catalog.Contents) string {
 	const timing = "It takes at least about five minutes however little data there is, and blocks writes for about two seconds at the end."
 	switch size := contents.Size; {
@@ -107,6 +113,6 @@ func rewriteCost(contents catalog.Contents) string {
 
 // awaitResharding joins an operation that an earlier apply, or somebody else, started.
 func awaitResharding(p *plan.Plan, now catalog.CollectionState) {
-	p.Waiting = "the reshard of " + now.Namespace.String() + " (" + now.Sharding.Resharding + ")"
-	p.Warn(now.Namespace.String()+" is being resharded", "The operation is in the phase %q. Apply waits for it to end, then does whatever is left.", now.Sharding.Resharding)
+	p.Waiting = "the reshard of " + now.Namespace.String() + " (" + now.Resharding() + ")"
+	p.Warn(now.Namespace.String()+" is being resharded", "The operation is in the phase %q. Apply waits for it to end, then does whatever is left.", now.Resharding())
 }

@@ -17,7 +17,7 @@ func alignTimeSeries(p *plan.Plan, wanted collectionSpec, now catalog.Collection
 	want, have := wanted.TimeSeries, now.TimeSeries
 	summary := "Cannot change timeseries on " + now.Namespace.String()
 	switch {
-	case !now.Contents.Exists || want == nil && have == nil:
+	case want == nil && have == nil:
 		return nil
 	case have == nil:
 		return plan.Refuse("timeseries", summary, "It is not a time series, and the server cannot convert it. Remove timeseries, or use a new namespace.")
@@ -27,13 +27,12 @@ func alignTimeSeries(p *plan.Plan, wanted collectionSpec, now catalog.Collection
 			have.TimeField, have.MetaField)
 	case want.Granularity == "" || want.Granularity == have.Granularity:
 		return nil
+	case have.Granularity == "":
+		return plan.Refuse("timeseries", summary, "It has a bucket span of its own in place of a granularity. Omit granularity.")
 	case slices.Index(Granularities, want.Granularity) < slices.Index(Granularities, have.Granularity):
 		return plan.Refuse("timeseries", summary, "Its granularity is %q, and the server can only make it coarser. Give that value, or omit granularity.", have.Granularity)
 	}
-	p.Then(plan.Step{
-		Database: now.Namespace.Database,
-		Command:  bson.D{plan.Field("collMod", now.Namespace.Collection), plan.Field("timeseries", bson.D{plan.Field("granularity", want.Granularity)})},
-		Reason:   "coarsen the time series",
-	}.WithWarning("The granularity of "+now.Namespace.String()+" cannot be lowered again", "New buckets will use %q. Existing buckets stay as they are.", want.Granularity))
+	p.Then(modifyCollection(now.Namespace, "coarsen the time series", plan.Field("timeseries", bson.D{plan.Field("granularity", want.Granularity)})).
+		WithWarning("The granularity of "+now.Namespace.String()+" cannot be lowered again", "New buckets will use %q. Existing buckets stay as they are.", want.Granularity))
 	return nil
 }

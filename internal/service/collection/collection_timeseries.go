@@ -19,7 +19,7 @@ func timeSeriesAttribute() schema.Attribute {
 		Optional:            true,
 		Attributes: map[string]schema.Attribute{
 			"time_field": schema.StringAttribute{MarkdownDescription: "The field that holds each measurement's time.", Required: true},
-			"meta_field": schema.StringAttribute{MarkdownDescription: "The field that names each measurement's source.", Optional: true},
+			"meta_field": schema.StringAttribute{MarkdownDescription: "The field that names each measurement's source.", Optional: true, Validators: attrs.NotEmpty},
 			"granularity": schema.StringAttribute{
 				MarkdownDescription: "`seconds`, `minutes` or `hours`. It can only become coarser. If omitted, it is left as it is.",
 				Optional:            true,

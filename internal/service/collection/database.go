@@ -2,6 +2,7 @@ package collection
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,6 +13,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
 )
 
 func newDatabase() lifecycle.Definition {
@@ -59,7 +61,7 @@ func (m *databaseModel) Validate() error {
 }
 
 func (m *databaseModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
-	primary, err := primaryShard(ctx, client, m.ImportID())
+	primary, err := client.PrimaryShard(ctx, m.ImportID())
 	m.PrimaryShard = types.StringValue(primary)
 	return primary != "", err
 }
@@ -69,9 +71,22 @@ func (m *databaseModel) Settings() (s plan.Settings) {
 	return s
 }
 
+func (m *databaseModel) Announce() error { return announceDatabase(m.Run, "name", m.ImportID()) }
+
+// announceDatabase refuses a name that differs only in case from one that the plan has met before.
+func announceDatabase(run *lifecycle.Run, attribute, name string) error {
+	return checkCase(attribute, name, lifecycle.Shared(run, "database "+strings.ToLower(name), name))
+}
+
 func (m *databaseModel) PlanApply(*databaseModel) (mongo.Planner, error) {
 	wanted := databaseSpec{Name: m.ImportID(), Primary: m.PrimaryShard.ValueString(), MoveFrom: m.MoveFrom.ValueString()}
-	return lifecycle.PlanFrom(m.observe, func(now databaseState) (plan.Plan, error) { return planDatabase(wanted, now) }), nil
+	return lifecycle.PlanFrom(m.observe, func(now databaseState) (plan.Plan, error) {
+		p, err := planDatabase(wanted, now)
+		if err == nil && len(now.Carried) > 0 {
+			err = placement.AnnounceDeparture(m.Run, placement.Departure{Shard: now.Primary, Cause: "Moving the database " + wanted.Name, Attribute: "primary_shard", Collections: now.Carried})
+		}
+		return p, err
+	}), nil
 }
 
 func (m *databaseModel) PlanDestroy() (mongo.Planner, error) {

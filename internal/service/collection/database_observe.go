@@ -1,34 +1,37 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
-// primaryShard is a database's primary shard, or empty if there is no such database.
-func primaryShard(ctx context.Context, c *mongo.Client, name string) (string, error) {
-	entries, err := mongo.FindConfig[struct{ Primary string }](ctx, c, "databases", mongo.Doc("_id", name))
-	if len(entries) == 0 {
-		return "", err
-	}
-	return entries[0].Primary, nil
+// checkNewDatabase refuses a name that the server would take for that of another database.
+func checkNewDatabase(ctx context.Context, c *mongo.Client, attribute, name string) error {
+	names, err := c.DistinctConfig(ctx, "databases", "_id", bson.D{})
+	return cmp.Or(err, checkCase(attribute, name, names...))
 }
 
 // observeDatabase reads a database and, unless it is on the shard to, what a move there would carry.
 func observeDatabase(ctx context.Context, c *mongo.Client, name, to string) (state databaseState, err error) {
-	if state.Primary, err = primaryShard(ctx, c, name); err != nil || state.Primary == to {
+	if state.Primary, err = c.PrimaryShard(ctx, name); err != nil || state.Primary == to {
 		return state, err
 	}
-	if state.Topology, err = c.Topology(ctx); err != nil || state.Primary == "" {
+	if state.Topology, err = c.Topology(ctx); err != nil {
 		return state, err
 	}
-	collections, err := untracked(ctx, c, name)
-	for _, collection := range collections {
+	if state.Primary == "" {
+		return state, checkNewDatabase(ctx, c, "name", name)
+	}
+	state.Carried, err = untracked(ctx, c, name)
+	for _, collection := range state.Carried {
 		now := catalog.CollectionState{Namespace: collection}
 		if err := mongo.Documents(ctx, c, &now); err != nil {
 			return state, err

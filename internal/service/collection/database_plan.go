@@ -1,7 +1,10 @@
 package collection
 
 import (
+	"strings"
+
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
@@ -19,9 +22,20 @@ type databaseState struct {
 	Topology catalog.Topology
 	// Primary is empty if the database does not exist.
 	Primary string
-	// Filled lists the collections with documents that would move with the primary.
-	Filled []string
-	Size   catalog.Size
+	// Carried lists the collections that would move with the primary, and Filled those of them that have documents.
+	Carried []keyspace.Namespace
+	Filled  []string
+	Size    catalog.Size
+}
+
+// checkCase refuses a database's name that differs from one of the others only in case.
+func checkCase(attribute, name string, others ...string) error {
+	for _, other := range others {
+		if other != name && strings.EqualFold(other, name) {
+			return plan.Refuse(attribute, "Invalid database name "+name, "There is also a database named %q, and the server allows no two names that differ only in case. Spell it the same.", other)
+		}
+	}
+	return nil
 }
 
 // planDatabase plans a database's primary shard.

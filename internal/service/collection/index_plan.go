@@ -24,7 +24,7 @@ type indexState struct {
 func (s *indexState) expect(siblings declared) {
 	s.Siblings = siblings
 	if spec := siblings.Collection; spec != nil && !s.Contents.Exists {
-		s.TimeSeries = spec.TimeSeries
+		s.CollectionState = spec.applyOptions(s.CollectionState)
 	}
 }
 

@@ -52,7 +52,7 @@ func (s indexState) checkShardKey(p *plan.Plan, wanted catalog.Index) error {
 	if coming.Equal(present) || coming == nil {
 		return nil
 	}
-	return checkBesideKeyIndex(wanted, coming, s.CollectionState)
+	return checkBesideKeyIndex(wanted, s.Siblings.Collection.ShardKey, s.CollectionState)
 }
 
 func (s indexState) refuseUniqueness(wanted catalog.Index, key keyspace.Key) *plan.Refusal {
@@ -68,12 +68,15 @@ func (s indexState) refuseUniqueness(wanted catalog.Index, key keyspace.Key) *pl
 }
 
 // checkBesideKeyIndex refuses a declared index that would collide with the one that a new shard key brings.
-func checkBesideKeyIndex(index catalog.Index, key keyspace.Key, now catalog.CollectionState) error {
+func checkBesideKeyIndex(index catalog.Index, shardKey catalog.ShardKey, now catalog.CollectionState) error {
+	key := shardKey.Key
 	summary := fmt.Sprintf("Invalid index %s on %s", index.Name, now.Namespace)
 	_, exists := now.Contents.FindIndex(catalog.Named(index.Name))
 	switch isKeyIndex := index.Key.Equal(key) && index.Covers(key); {
 	case isKeyIndex && index.Hidden:
 		return plan.Refuse("hidden", summary, "It is the index of the shard key %s, so it cannot be hidden.", key)
+	case isKeyIndex && shardKey.Unique && !index.Unique:
+		return plan.Refuse("unique", summary, "It is the index of the shard key %s, which is unique. Write unique = true.", key)
 	case !isKeyIndex && !exists && index.Name == key.IndexName():
 		return plan.Refuse("name", summary,
 			"The index of the shard key %s gets this name. Choose another; or, to declare that very index, give it the key's fields, the simple collation and no sparse or partial_filter.", key)
@@ -81,11 +84,15 @@ func checkBesideKeyIndex(index catalog.Index, key keyspace.Key, now catalog.Coll
 	return nil
 }
 
+// resolveOn is a sibling's declared index, as it will be on the collection.
+func resolveOn(now catalog.CollectionState, index catalog.Index) catalog.Index {
+	return indexState{CollectionState: now, Name: index.Name}.resolve(index)
+}
+
 // checkTwins refuses two declared indexes of which the server would keep only one.
 func (s indexState) checkTwins(wanted catalog.Index) error {
 	for _, other := range s.Siblings.Indexes {
-		sibling := indexState{CollectionState: s.CollectionState, Name: other.Name}
-		if other.Name != wanted.Name && sibling.resolve(other).Excludes(wanted) {
+		if other.Name != wanted.Name && resolveOn(s.CollectionState, other).Excludes(wanted) {
 			return s.refuse("key", "The configuration also has the index %q. The server keeps only one of two indexes that are alike, and only one text index. Remove one of the two.", other.Name)
 		}
 	}

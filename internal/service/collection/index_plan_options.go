@@ -30,8 +30,8 @@ func checkIndexOptions(i catalog.Index) error {
 	}
 	summary := strings.TrimSpace("Invalid index " + i.Name)
 	switch {
-	case strings.Contains(i.Name, standInInfix) || strings.ContainsRune(i.Name, 0):
-		return plan.Refuse("name", summary, "A name cannot hold a null character, or %q, which marks the provider's temporary indexes.", standInInfix)
+	case strings.Contains(i.Name, catalog.StandInInfix) || strings.ContainsRune(i.Name, 0):
+		return plan.Refuse("name", summary, "A name cannot hold a null character, or %q, which marks the provider's temporary indexes.", catalog.StandInInfix)
 	case len(i.Key) == 1 && i.Key[0].Name == "_id" && i.Key[0].IsOrdered():
 		return plan.Refuse("key", summary, "Every collection has its own index on _id, which serves both directions. Remove this resource.")
 	case i.Unique && i.Key.IsHashed():
@@ -132,7 +132,7 @@ func projects(projection bson.Raw, field string) bool {
 // checkImportable gives the reason, if any, for which no configuration describes an observed index.
 func checkImportable(i catalog.Index) error {
 	switch {
-	case strings.Contains(i.Name, standInInfix):
+	case strings.Contains(i.Name, catalog.StandInInfix):
 		return errors.New("it stands in for an index whose change was interrupted")
 	case len(i.Unexpressed) > 0:
 		return fmt.Errorf("mongoshard_index cannot express its options: %s", wording.List(i.Unexpressed))

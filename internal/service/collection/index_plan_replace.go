@@ -14,15 +14,12 @@ import (
 
 // No command renames an index. So a new definition is first built as a stand-in, under another
 // name, which serves and enforces while the old index is dropped and the new one is built.
-const (
-	// standInInfix is between the index's name and a digest of the definition.
-	standInInfix = "~mongoshard~"
-	// standInField is in no document, so it changes neither order nor uniqueness.
-	standInField = "_mongoshard_stand_in"
-)
+
+// standInField is in no document, so it changes neither order nor uniqueness.
+const standInField = "_mongoshard_stand_in"
 
 func (s indexState) isStandIn(i catalog.Index) bool {
-	return strings.HasPrefix(i.Name, s.Name+standInInfix)
+	return strings.HasPrefix(i.Name, s.Name+catalog.StandInInfix)
 }
 
 func (s indexState) standIns() []string { return s.Contents.IndexNames(s.isStandIn) }
@@ -47,7 +44,7 @@ func (s indexState) standInFor(wanted catalog.Index) catalog.Index {
 	}
 	digest := sha256.Sum256(fmt.Append(nil, standIn.Key, standIn.Unique, standIn.Sparse, standIn.Collation,
 		keyspace.CanonicalDocument(standIn.PartialFilter), keyspace.CanonicalDocument(standIn.WildcardProjection)))
-	standIn.Name = fmt.Sprintf("%s%s%x", wanted.Name, standInInfix, digest[:3])
+	standIn.Name = fmt.Sprintf("%s%s%x", wanted.Name, catalog.StandInInfix, digest[:3])
 	return standIn
 }
 
