@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 )
 
 // ShardIndexes are one shard's indexes of a collection.
@@ -13,12 +12,6 @@ type ShardIndexes struct {
 
 // StandInInfix follows an index's name in that of its stand-in, which serves while the index is built again.
 const StandInInfix = "~mongoshard~"
-
-// Interrupted gives the name of the index whose unfinished change has left this one as it is.
-func (i Index) Interrupted() (name string, interrupted bool) {
-	name, _, isStandIn := strings.Cut(i.Name, StandInInfix)
-	return name, isStandIn || i.PrepareUnique
-}
 
 // Copies lists the finished indexes that match, shard by shard.
 func (c Contents) Copies(match func(Index) bool) []Index {

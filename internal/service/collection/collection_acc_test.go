@@ -4,6 +4,7 @@ package collection_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -68,6 +69,8 @@ func TestCollectionRefusedAtValidate(t *testing.T) {
 	RefusedAtValidate(t, map[string]Refusal{
 		"two hashed fields":  Refused(Collection(Key("a:hashed", "b:hashed")), "Invalid shard key for TESTDB.c", "two hashed fields"),
 		"unique with hashed": Refused(Collection(Key("a:hashed"), "unique = true"), "cannot be unique"),
+		"shard with a key":   Refused(Collection(Key("a"), `shard = "shard1"`), "Only an unsharded collection is on one shard"),
+		"nested too deep":    Refused(Unsharded(`validator = jsonencode(`+strings.Repeat("{ a = ", 190)+"1"+strings.Repeat(" }", 190)+`)`), "nested more than 100 levels"),
 		"null field":         Refused(Collection("[null]"), "key[0] is null"),
 		"no collection":      Refused(Block("collection", `namespace = "shop"`, "key = "+Key("a")), `write "database.collection"`),
 		"unshard to nowhere": Refused(Collection(Key("a"), `on_destroy = "unshard"`), "needs unshard_to"),
@@ -84,7 +87,11 @@ func TestCollectionRefusedAtPlan(t *testing.T) {
 		`{"create":"view","viewOn":"c","pipeline":[]}`)
 	w.Write(Collection(Key("_id:hashed"))).Fail("plan").Has("Invalid shard key for TESTDB.c", `"one_per_email"`, `key = [{ field = "email" }]`)
 	w.Write(Block("collection", `namespace = "TESTDB.log"`, "key = "+Key("_id:hashed"))).Fail("plan").Has("capped")
-	w.Write(Block("collection", `namespace = "TESTDB.view"`, "key = "+Key("_id:hashed"))).Fail("plan").Has("is a view")
+	w.Write(Block("collection", `namespace = "TESTDB.view"`, "key = "+Key("_id:hashed"))).Fail("plan").Has("TESTDB.view is a view")
+	w.Write(Block("collection", `namespace = "`+strings.ToUpper(c.DB)+`.c"`)).Fail("plan").Has(`There is also a database named "TESTDB"`)
+	w.Write(Unsharded(`validator = jsonencode({ "$jsonSchema" = { requird = ["a"] } })`)).Fail("plan").Has("Invalid validator", "requird")
+	w.Write(Unsharded(`collation = { locale = "fr" }`)).Fail("plan").Has("Cannot change collation")
+	w.Write(Unsharded("expire_after_seconds = 5")).Fail("plan").Has("Set expire_after_seconds on a mongoshard_index")
 	w.Write(Collection(Key("email")) + Named("collection", "twin", `namespace = "TESTDB.c"`, "key = "+Key("email"))).Fail("plan").Has("Two resources manage TESTDB.c")
 
 	w.Apply(Collection(Key("email"), "unique = true"))
@@ -149,8 +156,10 @@ func TestCollectionThatWasOnlyMovedIsNotSharded(t *testing.T) {
 		})
 		acctest.Equal(t, c.Field("collections", Coll, "unsplittable"), "true")
 	}
-	w := c.Workspace().Write(Collection(Key("a")))
-	w.Fail("import", "mongoshard_collection.it", Coll).Has("non-existent")
+	w := c.Workspace().Write(Unsharded())
+	w.Run("import", "mongoshard_collection.it", Coll)
+	w.Apply(Unsharded())
+	acctest.Equal(t, w.Writes(), nil)
 	w.Apply(Collection(Key("a")))
 	acctest.Equal(t, c.Key(Coll), "{a:1}")
 }

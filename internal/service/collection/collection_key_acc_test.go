@@ -3,8 +3,12 @@
 package collection_test
 
 import (
+	"maps"
+	"slices"
 	"syscall"
 	"testing"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
@@ -138,4 +142,54 @@ func TestInterruptedIndexBuildIsJoined(t *testing.T) {
 	releaseBuilds()
 	w.Apply(Collection(Key("ref")))
 	acctest.Equal(t, c.Key(Coll), "{ref:1}")
+}
+
+func TestKeyGetsAnIndexThatTheServerAccepts(t *testing.T) {
+	c := ReshardingAlone(t)
+	c.Run("TESTDB",
+		`{"createIndexes":"c","indexes":[{"key":{"customer":1,"tags":1},"name":"multikey"},{"key":{"ref":1},"name":"ref_1","sparse":true}]}`,
+		`{"createIndexes":"empty","indexes":[{"key":{"email":1},"name":"email_1","sparse":true}]}`)
+	c.Insert(Coll, 20, func(i int) bson.D { return append(Order(i), bson.E{Key: "tags", Value: bson.A{1, 2}}) })
+	empty := Named("collection", "empty", `namespace = "TESTDB.empty"`, "key = "+Key("email"))
+	w := c.Workspace()
+	w.Apply(empty + Collection(Key("customer"), NoZones))
+	w.Apply(empty + Collection(Key("ref"), "change_key_from = "+Key("customer")))
+	acctest.Equal(t, c.Indexes("TESTDB.empty")["email_1_shard_key"], "key:{email:1}")
+	acctest.Equal(t, slices.Sorted(maps.Keys(c.Indexes(Coll))), []string{"_id_", "customer_1", "multikey", "ref_1", "ref_1_shard_key"})
+}
+
+func TestRefineOfAKeyWhoseOnlyIndexIsUnique(t *testing.T) {
+	c := Parallel(t)
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"customer":1},"name":"one","unique":true}]}`)
+	c.Insert(Coll, 20, Order)
+	before, refined := Collection(Key("customer"), NoZones), Collection(Key("customer", "ref"), "change_key_from = "+Key("customer"))
+	w := c.Workspace()
+	w.Apply(before + Index("one", Key("customer"), unique))
+	w.Write(refined + Index("one", Key("customer"), unique)).Fail("plan").Has("First apply unique = false on its mongoshard_index")
+	w.Apply(before + Index("one", Key("customer"), "unique = false"))
+	w.Apply(refined + Index("one", Key("customer"), "unique = false"))
+	acctest.Equal(t, c.Key(Coll), "{customer:1,ref:1}")
+}
+
+func TestReshardNeedsEvenIndexesButNotAnEvenKey(t *testing.T) {
+	c := ReshardingAlone(t)
+	w := c.Workspace()
+	w.Apply(Collection(Key("ref:hashed")))
+	// Far more than a chunk's share of the documents have one customer.
+	c.Insert(Coll, 10_000, func(i int) bson.D {
+		order := Order(i)
+		if i%2 == 0 {
+			order[1].Value = "largest"
+		}
+		return order
+	})
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"region":1},"name":"local"}]}`)
+	dropOnShard(t, c, 1, "local")
+	resharded := Collection(Key("customer"), "change_key_from = "+Key("ref:hashed"), `key_check = { accept = { hot_value = "known" } }`)
+	w.Write(resharded).Fail("plan").Has("differ in their indexes", "local")
+
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"region":1},"name":"local"}]}`)
+	w.Apply(resharded)
+	acctest.Equal(t, Tally(w.Writes())["reshardCollection"] > 1 || !c.AtLeast(7, 0), true)
+	acctest.Equal(t, c.Key(Coll), "{customer:1}")
 }

@@ -1,17 +1,12 @@
 package collection
 
 import (
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
-
-// documentsPerChunk keeps the chunks of a small collection well below its distinct values.
-const documentsPerChunk = 1000
 
 // checkConsent refuses a key change that the configuration has not agreed to.
 func (s collectionSpec) checkConsent(now collectionState) error {
@@ -74,41 +69,15 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 		p.Then(supportKey(wanted, now)...)
 	}
 
-	step := plan.Admin("reshard "+now.Namespace.String(), plan.Field("reshardCollection", now.Namespace.String()), plan.Field("key", wanted.Key.BSON()))
-	step.Kind = plan.Resharding
+	step := placement.ReshardStep(now, wanted.Key, wanted.InitialRanges, 1)
 	if !wanted.PartialRanges {
 		step.Hazards = placement.UnzoneHazards("initial_zone_ranges", "resharded on "+wanted.Key.String()+", under ranges that cannot be shown to keep them there",
 			placement.FreedByReshard(wanted.Key, wanted.InitialRanges, now), now)
 	}
-	sizeKnown := !now.Contents.HasDocuments() || now.Contents.Size.Documents > 0
-	if chunks := now.Contents.Size.Documents / documentsPerChunk; sizeKnown && chunks < catalog.ReshardDefaultChunks {
-		step.Command = append(step.Command, plan.Field("numInitialChunks", max(chunks, 1)))
-	}
-	if wanted.InitialRanges != nil {
-		zones := make([]bson.D, len(wanted.InitialRanges))
-		for i, r := range wanted.InitialRanges {
-			zones[i] = placement.RangeFields(now, wanted.Key, r)
-		}
-		step.Command = append(step.Command, plan.Field("zones", zones))
-	}
 	p.AfterReadBack(step.WithWarning(now.Namespace.String()+" will be resharded",
 		"%s becomes %s, with %s in place of %d. %s",
-		now.Sharding.Key, wanted.Key, wording.Count(len(wanted.InitialRanges), "zone range"), len(now.Ranges), rewriteCost(now.Contents)))
+		now.Sharding.Key, wanted.Key, wording.Count(len(wanted.InitialRanges), "zone range"), len(now.Ranges), placement.RewriteCost(now.Contents)))
 	return placement.CheckFieldOrder(p, "initial_zone_ranges", wanted.Key, keyspace.Boundaries(wanted.InitialRanges), now)
-}
-
-// rewriteCost words what a reshard, an unshard or a move takes.
-func rewriteCost(contents catalog.Contents) string {
-	const timing = "It takes at least about five minutes however little data there is, and blocks writes for about two seconds at the end."
-	switch size := contents.Size; {
-	case !contents.HasDocuments():
-		return "The collection is empty. " + timing
-	case size.Documents == 0:
-		return "Every document is copied, which needs spare disk of twice the collection and its indexes. " + timing
-	default:
-		return "Every document is copied (" + size.String() + "), which needs about " + wording.Bytes(2*(size.Bytes+size.IndexBytes)) +
-			" of spare disk over the receiving shards. " + timing
-	}
 }
 
 // awaitResharding joins an operation that an earlier apply, or somebody else, started.

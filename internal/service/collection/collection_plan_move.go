@@ -43,7 +43,7 @@ func moveCollection(p *plan.Plan, wanted collectionSpec, now catalog.CollectionS
 	if now.Shard == "" {
 		step.UnsureIf = []plan.Fact{plan.Always}
 	}
-	p.Then(step.WithWarning(name+" will move to "+wanted.Shard, "%s move is a reshard. %s", from, rewriteCost(now.Contents)))
+	p.Then(step.WithWarning(name+" will move to "+wanted.Shard, "%s move is a reshard. %s", from, placement.RewriteCost(now.Contents)))
 	return nil
 }
 
@@ -62,5 +62,5 @@ func unshard(to string, now catalog.CollectionState) plan.Step {
 	name := now.Namespace.String()
 	step := plan.Admin("unshard "+name, plan.Field("unshardCollection", name), plan.Field("toShard", to))
 	step.Kind = plan.Resharding
-	return step.WithWarning(name+" will be unsharded", "All of it moves to %s. %s", to, rewriteCost(now.Contents))
+	return step.WithWarning(name+" will be unsharded", "All of it moves to %s. %s", to, placement.RewriteCost(now.Contents))
 }
