@@ -101,19 +101,48 @@ func clausesOf(value bson.RawValue) (clauses []bson.Raw) {
 	return clauses
 }
 
-// FilterNames lists the fields that a filter has conditions on, and the operators that it uses directly on them or beside them.
-func FilterNames(filter bson.Raw) (names []string) {
+// Condition is one comparison in a filter. An operator such as $expr has no field.
+type Condition struct {
+	Field, Operator string
+	Operand         bson.RawValue
+}
+
+// Conditions lists those of a filter, however $and, $or and $nor combine them.
+func Conditions(filter bson.Raw) (conditions []Condition) {
 	for _, element := range elementsOf(filter) {
-		if !slices.Contains([]string{"$and", "$or", "$nor"}, element.Key()) {
-			names = append(names, element.Key())
-			for _, operator := range operatorsOf(element.Value()) {
-				names = append(names, operator.Key())
+		switch name, operators := element.Key(), operatorsOf(element.Value()); {
+		case slices.Contains([]string{"$and", "$or", "$nor"}, name):
+			for _, clause := range clausesOf(element.Value()) {
+				conditions = append(conditions, Conditions(clause)...)
 			}
-			continue
-		}
-		for _, clause := range clausesOf(element.Value()) {
-			names = append(names, FilterNames(clause)...)
+		case strings.HasPrefix(name, "$"):
+			conditions = append(conditions, Condition{"", name, element.Value()})
+		case operators == nil:
+			conditions = append(conditions, Condition{name, "$eq", element.Value()})
+		default:
+			for _, operator := range operators {
+				conditions = append(conditions, Condition{name, operator.Key(), operator.Value()})
+			}
 		}
 	}
-	return names
+	return conditions
+}
+
+// CheckPartialFilter refuses a condition that the server cannot turn into one on buckets.
+func (t *TimeSeries) CheckPartialFilter(filter bson.Raw) error {
+	for _, c := range Conditions(filter) {
+		if t.IsMeta(c.Field) || c.Operator == "$exists" || strings.HasPrefix(c.Operator, "$geo") {
+			continue
+		}
+		operands := []bson.RawValue{c.Operand}
+		if list, isList := c.Operand.ArrayOK(); isList && (c.Operator == "$in" || c.Operator == "$all") {
+			operands, _ = list.Values() // The filter has been parsed.
+		}
+		if c.Operator == "$type" || slices.ContainsFunc(operands, func(v bson.RawValue) bool {
+			return v.Type == bson.TypeNull || v.Type == bson.TypeEmbeddedDocument || v.Type == bson.TypeArray || c.Field == t.TimeField && v.Type != bson.TypeDateTime
+		}) {
+			return fmt.Errorf("in a time series, a filter can only compare %q with a plain value, and the time field with a date. Only the meta field takes $type, null, objects and lists", c.Field)
+		}
+	}
+	return nil
 }

@@ -49,7 +49,7 @@ func (e collectionEntry) state() catalog.CollectionState {
 		state.Sharding = &catalog.Sharding{
 			UUID:           e.UUID,
 			Key:            e.TimeSeries.UserKey(key),
-			Unique:         e.Unique,
+			Unique:         e.Unique && e.TimeSeries == nil, // The server stores it for a time series too, to no effect.
 			Paused:         e.NoBalance,
 			AutoMergeOff:   e.AutoMerge != nil && !*e.AutoMerge,
 			ChunkSizeBytes: e.ChunkSize,

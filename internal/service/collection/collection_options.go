@@ -97,9 +97,9 @@ func (m *optionsModel) checkOptions(timeSeries types.Object) error {
 }
 
 func checkValidator(filter bson.Raw) error {
-	for _, name := range keyspace.FilterNames(filter) {
-		if slices.Contains([]string{"$where", "$text", "$near", "$nearSphere", "$geoNear"}, name) {
-			return fmt.Errorf("the server does not allow %s in a validator: use $jsonSchema or $expr", name)
+	for _, condition := range keyspace.Conditions(filter) {
+		if slices.Contains([]string{"$where", "$text", "$near", "$nearSphere", "$geoNear"}, condition.Operator) {
+			return fmt.Errorf("the server does not allow %s in a validator: use $jsonSchema or $expr", condition.Operator)
 		}
 	}
 	return nil

@@ -52,7 +52,14 @@ func (s indexState) checkShardKey(p *plan.Plan, wanted catalog.Index) error {
 	if coming.Equal(present) || coming == nil {
 		return nil
 	}
-	return checkBesideKeyIndex(wanted, s.Siblings.Collection.ShardKey, s.CollectionState)
+	shardKey := s.Siblings.Collection.ShardKey
+	return cmp.Or(checkBesideKeyIndex(wanted, shardKey, s.CollectionState), changeIndex(new(plan.Plan), wanted, s.shardedOn(shardKey)))
+}
+
+// shardedOn is the state after a sibling has applied a key, for which it uses an index that is there.
+func (s indexState) shardedOn(key catalog.ShardKey) indexState {
+	s.Sharding = &catalog.Sharding{Key: key.Key, Unique: key.Unique}
+	return s
 }
 
 func (s indexState) refuseUniqueness(wanted catalog.Index, key keyspace.Key) *plan.Refusal {
@@ -104,7 +111,7 @@ func (s indexState) checkTimeSeries(wanted catalog.Index) error {
 	if series == nil {
 		return nil
 	}
-	isMeasurement := func(name string) bool { return !strings.HasPrefix(name, "$") && !series.IsMeta(name) }
+	isMeasurement := func(c keyspace.Condition) bool { return !series.IsMeta(c.Field) }
 	for _, field := range wanted.Key {
 		switch {
 		case field.Type == keyspace.Text:
@@ -119,13 +126,13 @@ func (s indexState) checkTimeSeries(wanted catalog.Index) error {
 	switch {
 	case wanted.Unique:
 		return s.refuse("unique", "A time series cannot have a unique index. Remove unique.")
-	case wanted.ExpireAfterSeconds != nil && (wanted.Key[0].Name != series.TimeField || wanted.PartialFilter == nil || slices.ContainsFunc(keyspace.FilterNames(wanted.PartialFilter), isMeasurement)):
+	case wanted.ExpireAfterSeconds != nil && (wanted.Key[0].Name != series.TimeField || wanted.PartialFilter == nil || slices.ContainsFunc(keyspace.Conditions(wanted.PartialFilter), isMeasurement)):
 		return s.refuse("expire_after_seconds",
 			"A time series expires as a whole: set expire_after_seconds on its mongoshard_collection. From MongoDB 7.0, an index on the time field can also expire what a partial_filter on the meta field picks.")
 	case wanted.PartialFilter != nil && !wanted.Collation.Matches(s.Contents.Collation):
 		return s.refuse("collation", "In a time series, a partial index has the collection's collation. Remove collation.")
 	}
-	return nil
+	return plan.Invalid("partial_filter", series.CheckPartialFilter(wanted.PartialFilter))
 }
 
 func (s indexState) checkRoom(wanted catalog.Index, more int) error {

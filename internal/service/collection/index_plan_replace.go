@@ -168,7 +168,10 @@ func (s indexState) needsForKey(names ...string) bool {
 	_, another := s.Contents.FindIndex(func(i catalog.Index) bool {
 		return !isNamed(i) && !s.isStandIn(i) && s.backsKey(i) && (i.IsID() || s.Contents.IsUniform(i.Name))
 	})
-	return !another && slices.ContainsFunc(s.Contents.Copies(isNamed), func(i catalog.Index) bool { return i.Supports(s.Sharding.Key) })
+	return !another && slices.ContainsFunc(s.Contents.Copies(isNamed), func(i catalog.Index) bool {
+		// The collection shows a hidden index on the key's own fields again.
+		return i.Supports(s.Sharding.Key) || i.Covers(s.Sharding.Key) && i.Key.Equal(s.Sharding.Key)
+	})
 }
 
 func (s indexState) refuseLastKeyIndex(name string) error {
