@@ -22,9 +22,12 @@ test-matrix:
 	$(MAKE) test MONGODB_VERSION=7.0 TF_CLI=tofu TF_CLI_VERSION=1.9
 	$(MAKE) test MONGODB_VERSION=8.0 TF_CLI=tofu TF_CLI_VERSION=1.11 CONFIG_SHARD=1
 	$(MAKE) test MONGODB_VERSION=8.3 TF_CLI=terraform TF_CLI_VERSION=1.15
+	@# With this flag 8.3 stands in for 9.0, where a time series is one namespace.
+	$(MAKE) test MONGODB_VERSION=8.3 MONGODB_PARAMETER=featureFlagCreateViewlessTimeseriesCollections=true RUN='TimeSeries|Differential|Expiry|Application'
 
 soak: tools
 	go test ./internal/provider -run TestRandomEdits -count 1 -timeout 90m -rounds 500
+	go test ./internal/service/collection -run TestDifferential -count 1 -timeout 90m -rounds 1000
 
 fuzz:
 	go test ./internal/keyspace -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzParseBound

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
@@ -92,10 +94,28 @@ func (c *Client) Version(ctx context.Context) (Version, error) {
 	if HasCode(err, CodeUnauthorized) {
 		return version, nil
 	}
-	if err == nil {
-		_, err = fmt.Sscanf(fcv.Version, "%d.%d", &version.FCV.Major, &version.FCV.Minor)
-	}
+	version.FCV = fcv.series()
 	return version, err
+}
+
+func (f FeatureCompatibility) series() (s Series) {
+	_, _ = fmt.Sscanf(f.Version, "%d.%d", &s.Major, &s.Minor) // What does not parse was not read.
+	return s
+}
+
+// fcvAsParameter is for a user who may not read admin.system.version. Not every mongos has the
+// parameter, and the config servers may be out of reach, so the result can be zero.
+func (c *Client) fcvAsParameter(ctx context.Context) Series {
+	const limit = 5 * time.Second
+	type reply struct{ FeatureCompatibilityVersion FeatureCompatibility }
+	ctx, cancel := CancelAfter(ctx, limit)
+	defer cancel()
+	request := Command("getParameter", plan.Field("featureCompatibilityVersion", 1))
+	found, err := Ask[reply](ctx, c, "admin", request)
+	if err != nil {
+		found, _ = AskSet[reply](ctx, c, catalog.ConfigServers, request)
+	}
+	return found.FeatureCompatibilityVersion.series()
 }
 
 // FeatureCompatibility is the cluster's FCV document.
@@ -120,6 +140,9 @@ func (c *Client) Require(ctx context.Context, feature Feature, attribute string)
 	version, err := c.Version(ctx)
 	if err != nil {
 		return err
+	}
+	if feature.gated && version.FCV == (Series{}) && version.Has(feature) {
+		version.FCV = c.fcvAsParameter(ctx)
 	}
 	if err := version.require(feature); err != nil {
 		return plan.Refuse(attribute, "The cluster is too old for this "+attribute, "Change it, or upgrade the cluster: %s.", err)

@@ -13,7 +13,8 @@ import (
 )
 
 // buildByHand uses every kind of thing that the provider manages, and counts them by resource.
-func buildByHand(c *acctest.Cluster) Counts {
+func buildByHand(t *testing.T, c *acctest.Cluster) Counts {
+	t.Helper()
 	c.Admin(
 		`{"balancerStop":1}`,
 		`{"addShardToZone":"shard0","zone":"EU"}`, `{"addShardToZone":"shard1","zone":"US <west>"}`,
@@ -33,7 +34,14 @@ func buildByHand(c *acctest.Cluster) Counts {
 	)
 	c.Run("shop",
 		`{"createIndexes":"orders","indexes":[{"key":{"email":1,"at":-1.0},"name":"by/email","partialFilterExpression":{"total":{"$gt":5},"kind":"x"}},{"key":{"note":"text"},"name":"words"}]}`,
-		`{"createIndexes":"sessions","indexes":[{"key":{"seen":1},"name":"ttl","expireAfterSeconds":60.0,"hidden":true}]}`)
+		`{"createIndexes":"sessions","indexes":[{"key":{"seen":1},"name":"ttl","expireAfterSeconds":60.0,"hidden":true}]}`,
+		`{"create":"users","collation":{"locale":"fr_CA","strength":2},"validator":{"$jsonSchema":{"required":["email"]}},"validationAction":"warn"}`,
+		`{"createIndexes":"users","indexes":[{"key":{"email":1},"name":"email","unique":true},{"key":{"xy":"2d"},"name":"grid","bits":20,"collation":{"locale":"simple"}}]}`,
+		`{"create":"active","viewOn":"users","pipeline":[]}`)
+	// These two are as they are on purpose, and adoption must not repair them.
+	c.Admin(`{"shardCollection":"shop.events","key":{"_id":"hashed"}}`)
+	c.Run("shop", `{"dropIndexes":"events","index":"_id_hashed"}`)
+	acctest.Must(t, c.Shards[1].Client.Database("shop").RunCommand(t.Context(), c.Document(`{"createIndexes":"events","indexes":[{"key":{"kind":1},"name":"local"}]}`)).Err())
 	c.Run("config", `{"update":"collections","updates":[{"q":{"_id":"shop.audit log"},"u":{"$set":{"noBalance":true}}}]}`)
 	StoreSetting(c, "balancer", `{"activeWindow":{"start":"1:00","stop":"5:30"},"_secondaryThrottle":{"w":"majority"},"_waitForDelete":false}`)
 	StoreSetting(c, "chunksize", `{"value":64.0}`)
@@ -41,7 +49,7 @@ func buildByHand(c *acctest.Cluster) Counts {
 	_, secondaries := set.Roles()
 	set.Reconfigure(secondaries[0].Host, `{"priority":0,"hidden":true,"tags":{"use":"reports"}}`)
 
-	made := Counts{"balancer": 1, "chunk_size": 2, "collection": 3, "database": 1, "index": 2, "reporting_member": 1, "shard": 2, "zone": 2, "zone_ranges": 4}
+	made := Counts{"balancer": 1, "chunk_size": 2, "collection": 5, "database": 1, "index": 4, "reporting_member": 1, "shard": 2, "zone": 2, "zone_ranges": 4}
 	made["replica_set"], made["feature_compatibility"] = 3, 1
 	if c.AtLeast(7, 0) {
 		c.Admin(`{"configureCollectionBalancing":"shop.audit log","enableAutoMerger":false}`)
@@ -55,7 +63,7 @@ func buildByHand(c *acctest.Cluster) Counts {
 func TestAdoption(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 2, ShardMembers: []int{2}})
-	made := buildByHand(c)
+	made := buildByHand(t, c)
 	adopt := func(w *acctest.Workspace) {
 		generated := w.ReadFile("generated.tf").Has("EU_DE", "US_west_R", `prefix = "{\"region\":\"DE\"}"`)
 		var kinds []string
@@ -75,7 +83,7 @@ func TestAdoption(t *testing.T) {
 	adopt(w)
 
 	if w = c.Workspace().Example("query"); w.HasActions() {
-		w.Run("query", "-generate-config-out=generated.tf")
+		w.Run("query", "-generate-config-out=generated.tf").Has("shop.events is left out", "shop.events/local is left out", "shop.users/grid is left out")
 		adopt(w)
 	}
 }
