@@ -8,3 +8,10 @@ resource "mongoshard_collection" "readings" {
   key        = [{ field = "source.sensor_id" }, { field = "at" }]
   timeseries = { time_field = "at", meta_field = "source", granularity = "minutes" }
 }
+
+# With no key, a collection is not sharded.
+resource "mongoshard_collection" "plans" {
+  namespace = "shop.plans"
+  collation = { locale = "en", strength = 2 }
+  validator = jsonencode({ "$jsonSchema" = { required = ["name"] } })
+}

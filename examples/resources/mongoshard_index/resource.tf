@@ -9,3 +9,10 @@ resource "mongoshard_index" "by_email" {
   key            = [{ field = "email" }, { field = "created", descending = true }]
   partial_filter = jsonencode({ email = { "$exists" = true } })
 }
+
+resource "mongoshard_index" "search" {
+  namespace = mongoshard_collection.orders.namespace
+  name      = "search"
+  key       = [{ field = "note", type = "text" }, { field = "title", type = "text" }]
+  weights   = { title = 5 }
+}

@@ -12,24 +12,10 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 )
 
-// observeCopies reads the kind of a collection, and each shard's indexes.
-func observeCopies(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
-	var copiesErr error
-	err := c.Fill(ctx, now, mongo.Options, func(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
-		copiesErr = mongo.IndexesByShard(ctx, c, now)
-		return nil
-	})
-	// A view answers with an error, or with the indexes of its source.
-	if now.Contents.View {
-		now.Contents.ByShard = nil
-		return err
-	}
-	return cmp.Or(err, copiesErr)
-}
-
 // observeIndex reads one index and its collection.
 func observeIndex(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, name string) (now indexState, err error) {
 	now.Name = name
+	// A view would answer with an error, or with the indexes of its source.
 	if now.CollectionState, err = c.Collection(ctx, namespace, mongo.Contents); err != nil || !now.Contents.Exists || now.Contents.View {
 		return now, err
 	}

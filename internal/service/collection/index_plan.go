@@ -166,6 +166,8 @@ func planIndexDestroy(onDestroy string, now indexState) (p plan.Plan) {
 		p.Warn(summary, "It is the only index that supports the shard key %s.", now.Sharding.Key)
 	case onDestroy == "" && now.Contents.HasDocuments() && slices.ContainsFunc(now.Contents.Copies(isOwn), func(i catalog.Index) bool { return i.Unique }):
 		p.Warn(summary, `It is unique and the collection has documents, so it goes only if the same index is declared under another name. To drop it, first apply on_destroy = "drop".`)
+	case onDestroy == "" && now.anyCopy(func(i catalog.Index) bool { return len(i.Unexpressed) > 0 }):
+		p.Warn(summary, `It has options that this resource could not give it again. To drop it, first apply on_destroy = "drop".`)
 	default:
 		for _, name := range names {
 			p.Then(now.dropForGood(name))

@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ func takesCollation(key keyspace.Key) bool {
 
 // checkIndexOptions refuses options that no server combines.
 func checkIndexOptions(i catalog.Index) error {
-	if err := i.NormalKey().CheckIndex(); err != nil {
+	if err := cmp.Or(i.Key.CheckIndex(), i.NormalKey().CheckIndex()); err != nil {
 		return plan.Refuse("key", "Invalid index key", "%s", plan.Sentence(err))
 	}
 	summary := strings.TrimSpace("Invalid index " + i.Name)

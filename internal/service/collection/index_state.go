@@ -17,10 +17,16 @@ import (
 
 func (m *indexModel) Refresh(ctx context.Context, client *mongo.Client) (bool, error) {
 	now := indexState{Name: m.Name.ValueString(), CollectionState: catalog.CollectionState{Namespace: m.Parsed()}}
-	if err := observeCopies(ctx, client, &now.CollectionState); err != nil {
+	importing := m.Key.IsNull()
+	if importing {
+		if err := client.Fill(ctx, &now.CollectionState, mongo.Options); err != nil || now.Contents.View {
+			return false, err
+		}
+	}
+	if err := client.Fill(ctx, &now.CollectionState, mongo.IndexesByShard); err != nil {
 		return false, err
 	}
-	importing, copies := m.Key.IsNull(), now.copies()
+	copies := now.copies()
 	m.OnEveryShard = types.BoolValue(now.isSettled())
 	if len(copies) == 0 {
 		// Halfway through a change only the stand-in is there, which the resource must not forget.

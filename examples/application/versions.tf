@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    mongoshard = { source = "mongoshard/mongoshard" }
+  }
+}
