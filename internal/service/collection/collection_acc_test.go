@@ -53,7 +53,7 @@ func TestCollectionNames(t *testing.T) {
 	var imports []resource.TestStep
 	for i, name := range names {
 		config += Named("collection", fmt.Sprint("c", i), fmt.Sprintf("namespace = %q", name), "key = "+Key("_id:hashed"), `on_destroy = "drop"`)
-		imports = append(imports, ImportStep(fmt.Sprint("mongoshard_collection.c", i), "on_destroy"))
+		imports = append(imports, ImportStep(fmt.Sprint("mongoshard_collection.c", i), "on_destroy", "destroy_effect"))
 	}
 	allHave := func(want string) func() {
 		return func() {

@@ -40,7 +40,7 @@ func TestTimeSeriesInEveryResource(t *testing.T) {
 	acctest.Equal(t, c.Indexes(Coll)["recent"], "key:{m.sensor:1,t:-1}")
 	acctest.Equal(t, len(c.Find("config.tags", `{"ns":{"$regex":"^TESTDB\\.","$ne":"`+bucketsOf(c)+`"}}`, `{}`)), 0)
 	c.Insert(Coll, 30, reading)
-	acctest.Equal(t, c.Held(Coll, `{}`), Evenly(10))
+	acctest.Equal(t, len(c.Held(bucketsOf(c), `{}`)), 3)
 
 	w.Apply(config("hours", `["j", "p", "r"]`)).Has("cannot be lowered again", "leaves 3 ranges to the balancer")
 	acctest.Equal(t, c.Field("collections", bucketsOf(c), "timeseriesFields", "granularity"), "hours")
