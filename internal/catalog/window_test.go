@@ -3,6 +3,7 @@ package catalog
 import (
 	"regexp"
 	"testing"
+	"time"
 )
 
 // typedTimes maps what users type to what is stored, or to "" if it is refused.
@@ -30,4 +31,35 @@ func FuzzWindow(f *testing.F) {
 			t.Fatalf("%q would be stored as %q", typed, window.Start)
 		}
 	})
+}
+
+func TestWindowShift(t *testing.T) {
+	for _, c := range []struct {
+		window Window
+		by     time.Duration
+		want   string
+	}{
+		{Window{Start: "1:00", Stop: "5:00"}, -2 * time.Hour, "23:00 to 03:00"},
+		{Window{Day: "sun", Start: "22:00", Stop: "23:00"}, 210 * time.Minute, "Monday 01:30 to 02:30"},
+		{Window{Day: "Saturday", Start: "0:30", Stop: "4:00"}, -time.Hour, "Friday 23:30 to 03:00"},
+	} {
+		if got := c.window.Shift(c.by).String(); got != c.want {
+			t.Errorf("%v by %v is %s, want %s", c.window, c.by, got, c.want)
+		}
+	}
+}
+
+func TestWindowIsOpen(t *testing.T) {
+	monday := time.Date(2027, time.January, 4, 2, 0, 0, 0, time.UTC)
+	for window, want := range map[Window]bool{
+		{Start: "1:00", Stop: "5:00"}:                 true,
+		{Start: "3:00", Stop: "5:00"}:                 false,
+		{Start: "23:00", Stop: "3:00"}:                true,
+		{Day: "Sunday", Start: "23:00", Stop: "3:00"}: true,
+		{Day: "Monday", Start: "23:00", Stop: "3:00"}: false,
+	} {
+		if window.IsOpen(monday) != want {
+			t.Errorf("%v: want %t", window, want)
+		}
+	}
 }

@@ -31,8 +31,6 @@ type mover struct {
 
 	sawBalancerRun bool
 	started        time.Time
-	// mostLeft is the most bytes that were ever left, from which those done follow.
-	mostLeft int64
 }
 
 // task is the mover's work on one collection.
@@ -100,7 +98,6 @@ func (m *mover) look(ctx context.Context, client *mongo.Client, t *task) error {
 	}
 	if t.isDone() {
 		t.round = now.planRound(f)
-		t.memory.noteDonors(f)
 	}
 	if held := documentsHeld(now.CollectionState); held != nil && !t.isDone() {
 		if t.round = (round{left: []plan.Warning{{Summary: held.Summary, Detail: held.Detail}}}); !m.skipHeld {
@@ -150,9 +147,10 @@ func (m *mover) bytesLeft() (left int64) {
 }
 
 func (m *mover) progress() string {
-	left := m.bytesLeft()
-	m.mostLeft = max(m.mostLeft, left)
-	done := m.mostLeft - left
+	left, done := m.bytesLeft(), int64(0)
+	for _, t := range m.tasks {
+		done += t.memory.moved
+	}
 	text := fmt.Sprintf("moved %s, %s left", wording.Bytes(done), wording.Bytes(left))
 	if done > 0 && left > 0 {
 		remaining := time.Duration(float64(time.Since(m.started)) * float64(left) / float64(done))

@@ -18,7 +18,9 @@ func observeMoves(ctx context.Context, client *mongo.Client, now *moverState, na
 	var shares []catalog.Share
 	err = mongo.Together(ctx,
 		func(ctx context.Context) (err error) {
-			shares, err = client.Shares(ctx, now.CollectionState)
+			if !now.isInternal() {
+				shares, err = client.Shares(ctx, now.CollectionState)
+			}
 			return err
 		},
 		func(ctx context.Context) (err error) {

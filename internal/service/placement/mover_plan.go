@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
@@ -50,54 +52,19 @@ func (s moverState) planRound(f forecast) (r round) {
 		r.steps = s.mergeLeavers(f.moves)
 	}
 	if len(r.steps) == 0 {
-		for _, m := range f.moves {
-			if m.Measured {
-				s.planMove(&r, m)
-			}
-		}
+		s.planMoves(&r, f.moves, true)
+	}
+	// Evening out comes last, as what the required moves leave is only a forecast.
+	if len(r.steps) == 0 {
+		s.planMoves(&r, f.moves, false)
+	}
+	if f.hindered.Shard != "" {
+		r.left = append(r.left, plan.Warning{Summary: s.Namespace.String() + " is not even yet", Detail: "That needs " + s.cleanupWait(f.hindered) + ". Run this again afterwards."})
 	}
 	for i := range r.steps {
 		r.steps[i].Secrets, r.steps[i].UnsureIf = boundFields, []plan.Fact{plan.Always}
 	}
 	return r
-}
-
-// cureJumbo unflags the chunks that have shrunk, and splits the others.
-func (s moverState) cureJumbo(r *round) {
-	indivisible := 0
-	for _, flagged := range s.Jumbo {
-		i, exists := keyspace.FindRange(s.Chunks, flagged)
-		switch {
-		case !exists:
-		case s.sizes[flagged.Canonical()] <= s.largestMove():
-			r.steps = append(r.steps, boundsStep("unflag a jumbo chunk", "clearJumboFlag", s.CollectionState, s.Chunks[i]))
-		case s.isIndivisible(flagged):
-			indivisible++
-		default:
-			r.steps = append(r.steps, s.halve(s.Chunks[i]))
-		}
-	}
-	if indivisible = max(indivisible, len(s.indivisible)); indivisible > 0 {
-		r.left = append(r.left, plan.Warning{
-			Summary: s.Namespace.String() + " keeps " + wording.Count(indivisible, "jumbo chunk"),
-			Detail:  "Too many documents share one value of the key. " + s.refineAdvice(),
-		})
-	}
-}
-
-func (s moverState) halve(chunk catalog.Chunk) plan.Step {
-	step := boundsStep("split a jumbo chunk", "split", s.CollectionState, chunk)
-	step.OnObstacle = s.noteSplit(chunk.Range)
-	return step
-}
-
-func (s moverState) refineAdvice() string {
-	key := s.Sharding.Key
-	if key.Index("_id") >= 0 || s.TimeSeries != nil {
-		return "Refine the key with another field, then run this again."
-	}
-	return fmt.Sprintf("Refine the key in its mongoshard_collection, then run this again:\n\n  key             = %s\n  change_key_from = %s",
-		slices.Concat(key, keyspace.RangedKey("_id")).HCL(), key.HCL())
 }
 
 // mergeLeavers joins neighbouring chunks that must all leave a shard, which saves a migration for
@@ -125,14 +92,23 @@ func (s moverState) mergeLeavers(moves []move) (steps []plan.Step) {
 	return steps
 }
 
+func (s moverState) planMoves(r *round, moves []move, required bool) {
+	for _, m := range moves {
+		if m.Measured && m.Required == required {
+			s.planMove(r, m)
+		}
+	}
+}
+
 func (s moverState) planMove(r *round, m move) {
 	arrival, sent := catalog.Chunk{Range: m.Range, Shard: m.To}, m.Chunk
-	if s.Time.Sub(s.lastRefused(arrival)) < cleanupRetry {
+	if s.Time.Sub(s.lastRefusal(arrival)) < cleanupRetry {
 		r.waiting = s.cleanupWait(arrival)
 		return
 	}
 	i, _ := keyspace.Containing(s.Chunks, m.Min)
 	chunk, tooBig := s.Chunks[i], slices.Contains(s.tooBig, m.Canonical())
+	bytes, options := m.Bytes, bson.D(nil)
 	inPortions := m.Bytes > s.largestMove() || !m.Required && m.Bytes > s.ChunkSize
 	switch {
 	case s.isIndivisible(m.Range) && !s.Balancer.BalanceJumbo:
@@ -140,10 +116,7 @@ func (s moverState) planMove(r *round, m move) {
 			"Set balance_jumbo_chunks, which blocks writes to the chunk while it moves, or cure it. %s", m.Shard, s.refineAdvice())
 		return
 	case s.isIndivisible(m.Range):
-		step := moveStep(s.CollectionState, sent, m.To, false)
-		step.Command = append(step.Command, plan.Field("forceJumbo", true))
-		r.steps = append(r.steps, step)
-		return
+		options = bson.D{plan.Field("forceJumbo", true)}
 	// The server's own cut would not stop at the zone's end.
 	case (inPortions || tooBig) && chunk.Max.Compare(m.Max) != 0:
 		r.steps = append(r.steps, splitStep(s.CollectionState, m.Shard, m.Max))
@@ -155,10 +128,14 @@ func (s moverState) planMove(r *round, m move) {
 		r.steps = append(r.steps, s.halve(chunk))
 		return
 	case inPortions:
-		sent.Max = nil
+		sent.Max, bytes = nil, s.ChunkSize
 	}
 	step := moveStep(s.CollectionState, sent, m.To, m.Bytes == 0)
-	step.OnObstacle = s.noteMove(arrival)
+	step.Command, step.OnObstacle = append(step.Command, options...), s.noteMove(arrival)
+	step.OnDone = func() {
+		s.moved += bytes
+		s.donors[m.Shard] = s.donors[m.Shard] || !m.Required
+	}
 	r.steps = append(r.steps, step)
 }
 

@@ -23,6 +23,8 @@ type forecast struct {
 	moves []move
 	bytes int64
 	held  map[string]int64
+	// hindered has no Shard, unless a clean-up there keeps the data uneven.
+	hindered catalog.Chunk
 }
 
 // forecast first places what must move, which may already even out the data.
@@ -80,12 +82,21 @@ const (
 
 func (s moverState) hindrance(p piece, to string) int {
 	switch arrival := (catalog.Chunk{Range: p.Range, Shard: to}); {
-	case s.awaitsCleanup(arrival):
+	case !s.lastRefusal(arrival).IsZero():
 		return refused
 	case !s.cleanupDue(arrival).IsZero():
 		return departedLately
 	}
 	return unhindered
+}
+
+// lastRefusal is zero unless a clean-up is known to be in the way. Departures may be long deleted,
+// but once a shard has refused one they are all believed, as each refusal takes ten seconds.
+func (s moverState) lastRefusal(arrival catalog.Chunk) time.Time {
+	if len(s.cleanups) > 0 && !s.cleanupDue(arrival).IsZero() {
+		arrival.Range = keyspace.PrefixRange(s.Sharding.Key, nil)
+	}
+	return s.lastRefused(arrival)
 }
 
 // cleanupDue is zero unless part of the range has left the shard lately.
@@ -117,6 +128,9 @@ func (s moverState) even(f *forecast, pieces []piece, shards []string) {
 		}
 		i := s.bestOffer(offers[from], to)
 		if i < 0 {
+			if len(offers[from]) > 0 {
+				f.hindered = catalog.Chunk{Range: offers[from][0].Range, Shard: to}
+			}
 			givers = catalog.Without(givers, []string{from})
 			continue
 		}

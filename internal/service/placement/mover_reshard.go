@@ -65,6 +65,7 @@ func (t *task) planReshard(ctx context.Context, client *mongo.Client, method str
 	*t.memory = *newMoverMemory()
 	step := ReshardStep(now.CollectionState, now.Sharding.Key, governing(now.Ranges, now.CollectionState), len(now.Topology.Open()))
 	step.Command, step.Lanes = append(step.Command, plan.Field("forceRedistribution", true)), now.Topology.Names()
+	step.OnDone = func() { t.memory.moved += now.bytes() }
 	cost := RewriteCost(now.Contents)
 	if now.Sharding.AutoMergeOff {
 		cost += " Its pre-split is lost, until the next apply makes again what it can."

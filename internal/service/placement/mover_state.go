@@ -39,6 +39,8 @@ type moverMemory struct {
 	sizes map[string]int64
 	// donors have given data away to even it out. They get none back, so that the run ends.
 	donors map[string]bool
+	// moved is the bytes of the moves that were made, as they were estimated.
+	moved int64
 }
 
 func newMoverMemory() *moverMemory {
@@ -82,13 +84,6 @@ func (s moverState) pieces() (pieces []piece) {
 		}
 	}
 	return pieces
-}
-
-// noteDonors waits until no move is required, as the sizes that those leave are only a forecast.
-func (m *moverMemory) noteDonors(f forecast) {
-	if len(f.moves) > 0 && !f.moves[0].Required {
-		m.donors[f.moves[0].Shard] = true
-	}
 }
 
 // isInternal marks the server's own collection, which only ever has to leave a shard.

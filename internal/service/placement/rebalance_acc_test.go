@@ -136,7 +136,7 @@ func TestRebalanceCuresJumboChunks(t *testing.T) {
 	output, _ := w.Write(zoned("1")).Try("apply", "-auto-approve")
 	output.Has("must move and is too large", "balance_jumbo_chunks")
 	StoreSetting(c, "balancer", `{"attemptToBalanceJumboChunks":true}`)
-	w.Apply(zoned("2"))
+	w.Apply(zoned("2")).Has("TESTDB.c is not even yet", "shard0 to delete its earlier copy")
 	acctest.Equal(t, c.Owned(Coll, `{"a":1000}`), Counts{"shard1": 300})
 }
 
@@ -150,7 +150,7 @@ func TestRebalanceOfHashedKeysAndTimeSeries(t *testing.T) {
 	c.Insert("TESTDB.series", 300, func(i int) bson.D { return Padded(bson.E{Key: "m", Value: i}, bson.E{Key: "t", Value: time.Now()}) })
 	c.Workspace().Apply(Block("rebalance"))
 	IsEven(t, c, 3)
-	acctest.Equal(t, len(c.Held("TESTDB.series", `{}`)), 3)
+	acctest.Equal(t, len(c.Held("TESTDB.system.buckets.series", `{}`)), 3)
 }
 
 func TestRebalanceByResharding(t *testing.T) {
