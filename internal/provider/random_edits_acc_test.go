@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
+	"syscall"
 	"testing"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
@@ -19,89 +21,6 @@ var (
 	rounds = flag.Int("rounds", 12, "rounds of TestRandomEdits")
 	seed   = flag.Uint64("seed", 1, "seed of TestRandomEdits")
 )
-
-// setUp is a configuration in a form that is easy to edit and to compare with a cluster.
-type setUp struct {
-	members   [2][]string
-	cuts      []int
-	zoneOf    []int // of the range after each cut; 2 means no range
-	points    []int
-	balancing bool
-	hidden    bool
-	chunkMB   int
-	startHour int
-}
-
-var (
-	zoneNames  = [2]string{"EU", "US"}
-	shardNames = []string{"shard0", "shard1", "shard2"}
-)
-
-func someOf(random *rand.Rand, of, atLeast, atMost int) []int {
-	return slices.Sorted(slices.Values(random.Perm(of)[:atLeast+random.IntN(atMost-atLeast+1)]))
-}
-
-// edits each change one part, and together make a whole set-up.
-func (s *setUp) edits(random *rand.Rand) []func() {
-	join := func(zone int) func() {
-		return func() {
-			s.members[zone] = nil
-			for _, i := range someOf(random, 3, 1, 2) {
-				s.members[zone] = append(s.members[zone], shardNames[i])
-			}
-		}
-	}
-	return []func(){
-		join(0), join(1),
-		func() { s.cuts = someOf(random, 12, 0, 6) },
-		func() {
-			s.zoneOf = []int{random.IntN(3), random.IntN(3), random.IntN(3), random.IntN(3), random.IntN(3)}
-		},
-		func() { s.points = someOf(random, 12, 0, 3) },
-		func() { s.balancing = random.IntN(3) > 0 },
-		func() { s.hidden = random.IntN(2) > 0 },
-		func() { s.chunkMB = 1 + random.IntN(1024) },
-		func() { s.startHour = random.IntN(23) },
-	}
-}
-
-func (s *setUp) ranges() (entries, stored []string) {
-	for i := 1; i < len(s.cuts); i++ {
-		if zone := s.zoneOf[i-1]; zone < len(zoneNames) {
-			entries = append(entries, fmt.Sprintf("r%d %s min = jsonencode({ a = %d }), max = jsonencode({ a = %d })", i, zoneNames[zone], s.cuts[i-1], s.cuts[i]))
-			stored = append(stored, fmt.Sprintf("{a:%d,b:MinKey} {a:%d,b:MinKey} TESTDB-%s", s.cuts[i-1], s.cuts[i], zoneNames[zone]))
-		}
-	}
-	return entries, stored
-}
-
-func (s *setUp) config() string {
-	entries, _ := s.ranges()
-	return Zone("EU", s.members[0]...) + Zone("US", s.members[1]...) +
-		Collection(Key("a", "b:hashed"), fmt.Sprint("balancing = ", s.balancing), NoZones) + ZoneRanges(entries...) +
-		Block("presplit", OfCollection, fmt.Sprintf("split_points = [for a in %s : jsonencode({ a = a })]", strings.ReplaceAll(fmt.Sprint(s.points), " ", ","))) +
-		Index("by_x", Key("x"), fmt.Sprint("hidden = ", s.hidden)) +
-		Block("chunk_size", "namespace = mongoshard_collection.it.namespace", fmt.Sprint("size_mb = ", s.chunkMB)) +
-		Block("balancer", fmt.Sprintf(`window = { start = "%d:00", stop = "23:59" }`, s.startHour))
-}
-
-func (s *setUp) compare(t *testing.T, c *acctest.Cluster) {
-	t.Helper()
-	_, stored := s.ranges()
-	acctest.Equal(t, c.Ranges(Coll), stored)
-	acctest.Equal(t, c.Zones(), Zones{"TESTDB-EU": s.members[0], "TESTDB-US": s.members[1]})
-	acctest.Equal(t, c.Field("collections", Coll, "noBalance") != "true", s.balancing)
-	acctest.Equal(t, c.Field("collections", Coll, "maxChunkSizeBytes"), fmt.Sprint(s.chunkMB<<20))
-	acctest.Equal(t, c.Field("settings", "balancer", "activeWindow"), fmt.Sprintf("{start:%02d:00,stop:23:59}", s.startHour))
-	indexes := c.Indexes(Coll)
-	acctest.Equal(t, []string{indexes["a_1_b_hashed"], indexes["by_x"]}, []string{"key:{a:1,b:hashed}", "key:{x:1}" + map[bool]string{true: " hidden:true"}[s.hidden]})
-	for _, point := range s.points {
-		starts := func(chunk string) bool { return strings.HasPrefix(chunk, fmt.Sprintf("{a:%d,b:MinKey}", point)) }
-		if c.Count(Coll, `{}`) == 0 && !slices.ContainsFunc(c.Chunks(Coll), starts) {
-			t.Fatalf("no chunk starts at %d: %v", point, c.Chunks(Coll))
-		}
-	}
-}
 
 // meddle makes a change by hand. The server refuses many, which is as good as none.
 func meddle(random *rand.Rand, c *acctest.Cluster) (accepted bool) {
@@ -118,43 +37,148 @@ func meddle(random *rand.Rand, c *acctest.Cluster) (accepted bool) {
 		{"config", fmt.Sprintf(`{"update":"collections","updates":[{"q":{"_id":"TESTDB.c"},"u":{"$set":{"noBalance":%t}}}]}`, from%2 == 0)},
 		{"config", fmt.Sprintf(`{"update":"settings","updates":[{"q":{"_id":"balancer"},"u":{"$set":{"activeWindow.start":"%d:30"}}}]}`, from)},
 		{"TESTDB", `{"dropIndexes":"c","index":"by_x"}`},
-		{"TESTDB", `{"dropIndexes":"c","index":"a_1_b_hashed"}`},
 		{"TESTDB", `{"collMod":"c","index":{"name":"by_x","hidden":true}}`},
 		{"TESTDB", fmt.Sprintf(`{"insert":"c","documents":[{"a":%d,"b":%d}]}`, from, random.Int())},
-		{"TESTDB", `{"drop":"c"}`},
 	}
 	change := changes[random.IntN(len(changes))]
 	_, err := c.Try(change[0], change[1])
 	return err == nil
 }
 
+// walk is a cluster that is edited at random, with the promises that must hold throughout.
+type walk struct {
+	*testing.T
+	c      *acctest.Cluster
+	w      *acctest.Workspace
+	random *rand.Rand
+	wanted *setUp
+}
+
+const (
+	atHome    = `{"a":100}`
+	duplicate = `{"insert":"c","documents":[{"a":100,"b":0}]}`
+)
+
+func (k walk) edit() {
+	for edits, n := k.wanted.edits(k.random), k.random.IntN(4); n > 0; n-- {
+		edits[k.random.IntN(len(edits))]()
+	}
+}
+
+func (k walk) meddle() (accepted int) {
+	for range k.random.IntN(4) {
+		if meddle(k.random, k.c) {
+			accepted++
+		}
+	}
+	return accepted
+}
+
+// fill adds enough that the balancer would spread it, if it were ever in no range.
+func (k walk) fill() {
+	k.c.Insert(Coll, 700, func(i int) bson.D { return Padded(bson.E{Key: "a", Value: 100}, bson.E{Key: "b", Value: i}) })
+}
+
+// tryDuplicate runs before each write of the provider's, and after a kill.
+func (k walk) tryDuplicate(request sandbox.Request) bool {
+	if acctest.IsWrite(request) {
+		_, _ = k.c.Try("TESTDB", duplicate) // The count at the end of the round tells.
+	}
+	return true
+}
+
+// zoned lists the values of a that documents have, and that are in some range.
+func (k walk) zoned() (values []int) {
+	for a := range 12 {
+		inRange := fmt.Sprintf(`{"ns":"TESTDB.c","min.a":{"$lte":%d},"max.a":{"$gt":%[1]d}}`, a)
+		if k.c.Count("config.tags", inRange) > 0 && k.c.Count(Coll, fmt.Sprintf(`{"a":%d}`, a)) > 0 {
+			values = append(values, a)
+		}
+	}
+	return values
+}
+
+// apply does as a user would: it gives the consent that is asked for, and plans again if told to.
+func (k walk) apply(args ...string) {
+	k.Helper()
+	k.w.Tap.SetGate(k.tryDuplicate)
+	output, err := k.w.Try(append([]string{"apply", "-auto-approve"}, args...)...)
+	for tries := 0; err != nil; tries++ {
+		switch {
+		case tries < 3 && output.Contains("confirm = [") && output.Contains("That cannot be undone"):
+			k.wanted.confirm = Consent(k.T, output)
+		case tries == 0 && slices.Contains(args, "saved") && (output.Contains("The cluster changed after the plan") || output.Contains("Balancing is paused")):
+		default:
+			k.Fatalf("%v\n%s\n%s", err, output.Text, k.wanted.config())
+		}
+		output, err = k.w.Write(k.wanted.config()).Try("apply", "-auto-approve")
+	}
+}
+
+// round changes the configuration and applies it in one of the ways that users do.
+func (k walk) round(n int) (accepted int) {
+	way := []string{"saved", "killed", "unknown", "replaced", "renamed", "plain"}[n%6]
+	k.Log("round", n, way)
+	k.wanted.confirm, k.wanted.unknown = "", 0
+	if way != "renamed" && way != "replaced" {
+		k.edit()
+		accepted = k.meddle()
+	}
+	zoned := k.zoned()
+	k.w.Write(k.wanted.config())
+	switch way {
+	case "saved":
+		if _, err := k.w.Try("plan", "-out=saved"); err == nil {
+			accepted += k.meddle()
+			zoned = k.zoned()
+			k.apply("saved")
+		}
+	case "killed":
+		if _, err := k.w.Try("plan"); err == nil {
+			after := acctest.AfterWrites(k.random.IntN(6))
+			k.w.Interrupt(syscall.SIGKILL, func(r sandbox.Request) bool { return k.tryDuplicate(r) && after(r) }, "apply", "-auto-approve")
+			k.edit()
+		}
+	case "unknown":
+		k.wanted.unknown = n
+	case "replaced":
+		addresses := k.wanted.addresses()
+		k.apply("-replace=" + addresses[k.random.IntN(len(addresses))])
+	case "renamed":
+		k.wanted.label = fmt.Sprint("r", n)
+	}
+	k.w.Write(k.wanted.config())
+	k.apply()
+	k.w.Settled()
+	k.wanted.compare(k.T, k.c)
+	if now := k.zoned(); k.wanted.confirm == "" && slices.ContainsFunc(zoned, func(a int) bool { return !slices.Contains(now, a) }) {
+		k.Fatalf("without consent, the documents in a zone went from %v to %v", zoned, now)
+	}
+	return accepted
+}
+
 func TestRandomEdits(t *testing.T) {
 	t.Parallel()
 	c := acctest.Start(t, sandbox.Options{Shards: 3})
-	// The balancer leaves orphans, which would keep their range from moving back for 15 minutes.
-	c.Admin(`{"balancerStop":1}`)
-	random, wanted, w := rand.New(rand.NewPCG(*seed, 0)), new(setUp), c.Workspace()
-	edits := wanted.edits(random)
-	for _, edit := range edits {
+	for _, shard := range c.Shards {
+		c.Set(shard).Admin(`{"setParameter":1,"orphanCleanupDelaySecs":0}`)
+	}
+	k := walk{t, c, c.Workspace(), rand.New(rand.NewPCG(*seed, 0)), &setUp{label: "it"}}
+	for _, edit := range k.wanted.edits(k.random) {
 		edit()
 	}
+	k.w.Apply(k.wanted.config())
+	k.fill()
+	verify := c.KeepWriting(Coll, func(i int) bson.D { return bson.D{{Key: "a", Value: 100}, {Key: "b", Value: -1 - i}} })
 	accepted := 0
-	for round := range *rounds {
-		t.Log("round", round)
-		documents := c.Count(Coll, `{}`)
-		w.Apply(wanted.config())
-		wanted.compare(t, c)
-		acctest.Equal(t, c.Count(Coll, `{}`), documents)
-		for range random.IntN(4) {
-			edits[random.IntN(len(edits))]()
-		}
-		for range random.IntN(4) {
-			if meddle(random, c) {
-				accepted++
-			}
-		}
+	for n := range *rounds {
+		accepted += k.round(n + 1)
+		acctest.Equal(t, c.Count(Coll, `{"a":100,"b":{"$gte":0}}`), 700)
+		// An orphan would show a visit, however short.
+		acctest.Equal(t, c.Held(Coll, atHome)["shard0"], 0)
 	}
-	if accepted < *rounds/3 {
+	verify()
+	if accepted < *rounds/4 {
 		t.Fatalf("the server accepted only %d changes by hand", accepted)
 	}
 }
