@@ -7,7 +7,7 @@ import (
 )
 
 // Sharded lists the collections that are sharded.
-func (i Inventory) Sharded() []CollectionState {
+func (i *Inventory) Sharded() []CollectionState {
 	return slices.DeleteFunc(slices.Clone(i.Collections), func(c CollectionState) bool { return c.Sharding == nil })
 }
 

@@ -40,10 +40,13 @@ func sizes(shardedEach, unsharded int64) health.ByCollection[health.Holdings] {
 }
 
 // copies has the key's index on both shards, and another on one.
-func copies(other catalog.Index, building bool) health.ByCollection[[]health.IndexCopy] {
-	key := catalog.Index{Name: "a", Key: keyspace.RangedKey("a")}
-	other.Key = keyspace.RangedKey("b")
-	return health.ByCollection[[]health.IndexCopy]{orders: {{Index: key, Shard: "eu"}, {Index: other, Shard: "eu", Building: building}, {Index: key, Shard: "us"}}}
+func copies(other catalog.Index, building bool) health.ByCollection[[]catalog.ShardIndexes] {
+	key := []catalog.Index{{Name: "a", Key: keyspace.RangedKey("a")}}
+	eu := catalog.ShardIndexes{Shard: "eu", Built: append(key, other)}
+	if building {
+		eu.Built, eu.Building = key, []catalog.Index{other}
+	}
+	return health.ByCollection[[]catalog.ShardIndexes]{orders: {eu, {Shard: "us", Built: key}}}
 }
 
 func swap(s *health.Survey) {
@@ -75,8 +78,8 @@ func TestFindings(t *testing.T) {
 		"an upgrade that is half done":     {func(s *health.Survey) { s.FCV.Value, s.Routers.Value["r1:1"] = "7.0", "7.0.9" }, []string{"warning mixed_versions"}},
 		"large beside the rest":            {func(s *health.Survey) { s.Sizes.Value = sizes(0, 1<<30) }, []string{"warning large_unsharded_collection"}},
 		"small beside the rest":            {func(s *health.Survey) { s.Sizes.Value = sizes(1<<40, 1<<30) }, nil},
-		"an index that is being built":     {func(s *health.Survey) { s.IndexCopies.Value = copies(catalog.Index{Name: "b"}, true) }, nil},
-		"a plain index on one shard":       {func(s *health.Survey) { s.IndexCopies.Value = copies(catalog.Index{Name: "b"}, false) }, []string{"warning inconsistent_index"}},
+		"an index that is being built":     {func(s *health.Survey) { s.ShardIndexes.Value = copies(catalog.Index{Name: "b"}, true) }, nil},
+		"a plain index on one shard":       {func(s *health.Survey) { s.ShardIndexes.Value = copies(catalog.Index{Name: "b"}, false) }, []string{"warning inconsistent_index"}},
 		"a swap that is running":           {func(s *health.Survey) { swap(s); s.Applying = health.ByCollection[bool]{orders: true} }, []string{"warning misplaced_chunks"}},
 		"a swap that is not":               {swap, []string{"error interrupted_apply", "error misplaced_chunks"}},
 		"the swap of a dropped collection": {func(s *health.Survey) { swap(s); s.Collections = nil }, []string{"warning interrupted_apply"}},

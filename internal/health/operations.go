@@ -43,7 +43,7 @@ func Operations(s Survey) []Operation {
 }
 
 // tasks groups one kind by collection.
-func (s Survey) tasks(kind Kind) ByCollection[[]Task] {
+func (s *Survey) tasks(kind Kind) ByCollection[[]Task] {
 	tasks := make(ByCollection[[]Task])
 	for _, task := range s.Activity.Value.Tasks {
 		if task.Kind == kind {
@@ -54,7 +54,7 @@ func (s Survey) tasks(kind Kind) ByCollection[[]Task] {
 }
 
 // halted is why one of the shards can do no work, if there is a reason.
-func (s Survey) halted(shards ...string) string {
+func (s *Survey) halted(shards ...string) string {
 	for _, shard := range shards {
 		if slices.Contains(s.Down, shard) {
 			return shard + " has no primary"
@@ -87,7 +87,7 @@ func percentDone(format string, tasks []Task) string {
 }
 
 // reshards include the moves of unsharded collections, which work in the same way.
-func (s Survey) reshards() (operations []Operation) {
+func (s *Survey) reshards() (operations []Operation) {
 	tasks, phases := s.tasks(Reshard), make(ByCollection[string])
 	for namespace := range tasks {
 		phases[namespace] = "running"
@@ -105,7 +105,7 @@ func (s Survey) reshards() (operations []Operation) {
 }
 
 // migrations are the ranges that are moving, and the chunks that must move to their zones.
-func (s Survey) migrations() (operations []Operation) {
+func (s *Survey) migrations() (operations []Operation) {
 	tasks := s.tasks(Migration)
 	for _, c := range s.Sharded() {
 		var progress, shards []string
@@ -126,7 +126,7 @@ func (s Survey) migrations() (operations []Operation) {
 	return operations
 }
 
-func (s Survey) indexBuilds() (operations []Operation) {
+func (s *Survey) indexBuilds() (operations []Operation) {
 	tasks := s.tasks(IndexBuild)
 	for _, namespace := range sortedNamespaces(tasks) {
 		byName := make(map[string][]Task)
@@ -143,7 +143,7 @@ func (s Survey) indexBuilds() (operations []Operation) {
 }
 
 // missingVoter finds a member that an index build would wait for.
-func (s Survey) missingVoter(shards []string) string {
+func (s *Survey) missingVoter(shards []string) string {
 	for _, set := range s.Sets {
 		down := set.Hosts(catalog.SetMember.IsVoter, catalog.SetMember.HoldsData, func(m catalog.SetMember) bool { return m.Status.Down })
 		if len(down) > 0 && slices.Contains(shards, set.Shard) {
@@ -156,7 +156,7 @@ func (s Survey) missingVoter(shards []string) string {
 // obstacle is what keeps the balancer from its work, and how to remove it.
 type obstacle struct{ reason, remedy string }
 
-func (s Survey) balancerObstacle() obstacle {
+func (s *Survey) balancerObstacle() obstacle {
 	switch {
 	case s.Balancer.Fault != "" || s.ChunkSize.Unreadable:
 		return obstacle{"the balancer cannot read its settings", "Repair them with mongoshard_balancer or mongoshard_chunk_size"}
@@ -167,14 +167,14 @@ func (s Survey) balancerObstacle() obstacle {
 }
 
 // blocker is zero if the balancer is free to move the collection's chunks.
-func (s Survey) blocker(c catalog.CollectionState) obstacle {
+func (s *Survey) blocker(c catalog.CollectionState) obstacle {
 	if c.Sharding.Paused && !s.Applying[c.Namespace] {
 		return obstacle{"balancing is paused for " + c.Namespace.String(), "Set balancing = true on its mongoshard_collection"}
 	}
 	return s.balancerObstacle()
 }
 
-func (s Survey) inWindow() string {
+func (s *Survey) inWindow() string {
 	if windows := s.Windows(); len(windows) > 0 {
 		return ", in the balancer's window (" + wording.List(windows) + ")"
 	}
@@ -182,7 +182,7 @@ func (s Survey) inWindow() string {
 }
 
 // Windows words the times at which the balancer may run. None means always.
-func (s Survey) Windows() []string {
+func (s *Survey) Windows() []string {
 	windows := []string{}
 	for _, window := range slices.Concat(s.Balancer.Window, s.Balancer.DayWindows) {
 		windows = append(windows, window.String())

@@ -17,7 +17,7 @@ type drain struct {
 	emptied bool
 }
 
-func (s Survey) drainOf(shard catalog.Shard) drain {
+func (s *Survey) drainOf(shard catalog.Shard) drain {
 	var chunks int
 	var databases, unsharded []string
 	unshardedNames := s.Unsharded()
@@ -52,7 +52,7 @@ func (s Survey) drainOf(shard catalog.Shard) drain {
 }
 
 // drainObstacle is what keeps chunks on a draining shard. With none, it has only a remedy.
-func (s Survey) drainObstacle(shard catalog.Shard) obstacle {
+func (s *Survey) drainObstacle(shard catalog.Shard) obstacle {
 	for _, c := range s.Sharded() {
 		held := s.Chunks.Value[c.Namespace][shard.Name]
 		switch blocker := s.blocker(c); {

@@ -26,7 +26,7 @@ func brokenBalancerSettings(s Survey, r *report) {
 	}
 }
 
-// pausedCollection leaves the pause of a swap to interruptedApply.
+// pausedCollection leaves the pause of a swap to unfinishedSwaps.
 func pausedCollection(s Survey, r *report) {
 	for _, c := range s.Sharded() {
 		if c.Sharding.Paused && !c.Swapping() {

@@ -105,7 +105,7 @@ func mixedVersions(s Survey, r *report) {
 }
 
 // releases maps each server that answered to its release.
-func (s Survey) releases() map[string]string {
+func (s *Survey) releases() map[string]string {
 	servers := make(map[string]string)
 	maps.Copy(servers, s.Routers.Value)
 	for _, set := range s.Sets {

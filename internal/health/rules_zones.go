@@ -72,8 +72,8 @@ func unusedRanges(s Survey, r *report) {
 	}
 }
 
-// interruptedApply finds the marks that the provider puts on shards while it changes zone ranges.
-func interruptedApply(s Survey, r *report) {
+// unfinishedSwaps finds the marks that the provider puts on shards while it changes zone ranges.
+func unfinishedSwaps(s Survey, r *report) {
 	known := make(map[string]bool)
 	for _, c := range s.Collections {
 		known[c.PlacingLabel()] = true

@@ -41,8 +41,8 @@ type Survey struct {
 	Sizes Reading[ByCollection[Holdings]]
 	// Storage is each shard's space on disk.
 	Storage Reading[map[string]Storage]
-	// IndexCopies has the collections that are on several shards.
-	IndexCopies Reading[ByCollection[[]IndexCopy]]
+	// ShardIndexes has the collections that are on several shards.
+	ShardIndexes Reading[ByCollection[[]catalog.ShardIndexes]]
 	// Keys has a judgement of the largest collections' keys.
 	Keys            Reading[ByCollection[keycheck.Report]]
 	Inconsistencies Reading[[]Inconsistency]
@@ -71,13 +71,6 @@ func (h Holdings) Total() (total Holding) {
 // Storage is space on disk, and the part of it that deleted data has left free.
 type Storage struct{ Bytes, Reclaimable int64 }
 
-// IndexCopy is an index as one shard has it.
-type IndexCopy struct {
-	catalog.Index
-	Shard    string
-	Building bool
-}
-
 // Inconsistency is one result of checkMetadataConsistency, without the details that hold key values.
 type Inconsistency struct{ Type, Description, Namespace string }
 
@@ -100,7 +93,7 @@ type Task struct {
 }
 
 // Unsharded lists the collections that exist and are not sharded, in name order.
-func (s Survey) Unsharded() []keyspace.Namespace {
+func (s *Survey) Unsharded() []keyspace.Namespace {
 	names := make(ByCollection[bool])
 	for namespace := range s.Indexes {
 		names[namespace] = true
@@ -115,7 +108,7 @@ func (s Survey) Unsharded() []keyspace.Namespace {
 }
 
 // HomeOf is the shard that holds an unsharded collection.
-func (s Survey) HomeOf(namespace keyspace.Namespace) string {
+func (s *Survey) HomeOf(namespace keyspace.Namespace) string {
 	for shard := range s.Chunks.Value[namespace] {
 		return shard // It has been moved, and has one chunk.
 	}
@@ -123,7 +116,7 @@ func (s Survey) HomeOf(namespace keyspace.Namespace) string {
 }
 
 // ChunksOf sums a collection's chunks.
-func (s Survey) ChunksOf(namespace keyspace.Namespace) (total Chunks) {
+func (s *Survey) ChunksOf(namespace keyspace.Namespace) (total Chunks) {
 	for _, chunks := range s.Chunks.Value[namespace] {
 		total = Chunks{total.All + chunks.All, total.Jumbo + chunks.Jumbo}
 	}
@@ -131,11 +124,11 @@ func (s Survey) ChunksOf(namespace keyspace.Namespace) (total Chunks) {
 }
 
 // LargestFirst orders collections by their size, and then by name.
-func (s Survey) LargestFirst(a, b keyspace.Namespace) int {
+func (s *Survey) LargestFirst(a, b keyspace.Namespace) int {
 	return cmp.Or(cmp.Compare(s.Sizes.Value[b].Total().Bytes, s.Sizes.Value[a].Total().Bytes), a.Compare(b))
 }
 
 // ChunkSizeOf is in bytes. sharding may be nil.
-func (s Survey) ChunkSizeOf(sharding *catalog.Sharding) int64 {
+func (s *Survey) ChunkSizeOf(sharding *catalog.Sharding) int64 {
 	return cmp.Or(cmp.Or(sharding, &catalog.Sharding{}).ChunkSizeBytes, s.ChunkSize.MB<<20, catalog.DefaultChunkSizeMB<<20)
 }

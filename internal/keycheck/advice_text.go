@@ -115,6 +115,7 @@ func (j *judge) notes(prefix []string) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
+	add(!j.Now.Contents.Exists && j.Spec.Namespace.Database != "", "%s does not exist.", j.Spec.Namespace)
 	add(!j.Sample.tells(), "A forecast needs %d documents from all over the collection, and there are %s. The keys were judged by names, types and indexes.", minDocuments, j.Sample)
 	add(len(j.queries) == 0, "No queries are known, so the ranking guesses which field they give. Set queries to be sure.")
 	if limits := j.Sample.Explored; limits != nil {

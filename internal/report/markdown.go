@@ -88,7 +88,7 @@ func (r *Report) shardLines() (lines []string) {
 			members += fmt.Sprintf(", %d down", down)
 		}
 		lines = append(lines, tableRow(name, code(wording.List(shard.Zones())), members, humanize.Comma(int64(shard.Chunks)),
-			wording.Bytes(shard.Bytes), bar(percentOf(shard.Bytes, r.Total.Bytes))))
+			r.Data(shard), bar(percentOf(shard.Bytes, r.Total.Bytes))))
 	}
 	return lines
 }

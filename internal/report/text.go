@@ -65,6 +65,17 @@ func (s Sum) String() string {
 	return fmt.Sprintf("%s, %s, %s in %s", wording.Count(s.Collections, "collection"), wording.Count(s.Chunks, "chunk"), wording.Bytes(s.Bytes), wording.Count(int(s.Documents), "document"))
 }
 
+// Data is the shard's bytes, which are a lower limit if some sizes could not be read.
+func (r *Report) Data(shard Shard) string {
+	switch {
+	case r.survey.Sizes.Err == nil:
+		return wording.Bytes(shard.Bytes)
+	case shard.Bytes == 0:
+		return "size unknown"
+	}
+	return "at least " + wording.Bytes(shard.Bytes)
+}
+
 // States lists what is unusual about the shard.
 func (s Shard) States() (states []string) {
 	for state, applies := range map[string]bool{"down": s.Down, "draining": s.Draining, "locked": s.Locked} {

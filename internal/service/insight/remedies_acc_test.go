@@ -3,11 +3,13 @@
 package insight_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
@@ -41,8 +43,9 @@ func directly(t *testing.T, c *acctest.Cluster, shard int, command string) {
 }
 
 var (
-	byRegion = Collection(Key("region", "customer"))
-	regions  = Zone("EU", "shard0") + Zone("US", "shard1") + byRegion
+	byRegion  = Collection(Key("region", "customer"))
+	regions   = Zone("EU", "shard0") + Zone("US", "shard1") + byRegion
+	rebalance = Block("rebalance", `namespace = "TESTDB.c"`)
 )
 
 func faults(t *testing.T) map[string]fault {
@@ -53,6 +56,17 @@ func faults(t *testing.T) map[string]fault {
 			`{"updateZoneKeyRange":"TESTDB.c","min":{"region":{"$minKey":1}},"max":{"region":{"$maxKey":1},"customer":{"$maxKey":1}},"zone":"TESTDB"}`)
 	}
 	return map[string]fault{
+		"a large unsharded collection": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				StoreSetting(c, "chunksize", `{"value":1}`)
+				c.Insert(Coll, 3500, bulky)
+			},
+			findings: map[string]string{"warning large_unsharded_collection": "mongoshard_key_advice"},
+			cure: func(_ *acctest.Cluster, w *acctest.Workspace) {
+				w.Apply(`data "mongoshard_key_advice" "it" { namespace = "TESTDB.c" }` + "\n" + Collection("data.mongoshard_key_advice.it.best", NoZones) +
+					Block("rebalance", "namespace = mongoshard_collection.it.namespace"))
+			},
+		},
 		"a key that rises": {
 			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
 				c.Admin(`{"shardCollection":"TESTDB.c","key":{"a":1}}`)
@@ -69,6 +83,19 @@ func faults(t *testing.T) map[string]fault {
 			findings: map[string]string{"error inconsistent_index": "is missing on"},
 			cure:     applying(byRegion + Index("i", Key("region", "customer", "ref"), "unique = true")),
 		},
+		"an index that differs": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				onTwoShards(c)
+				directly(t, c, 0, `{"createIndexes":"c","indexes":[{"key":{"ref":1},"name":"i"}]}`)
+				directly(t, c, 1, `{"createIndexes":"c","indexes":[{"key":{"ref":1},"name":"i","sparse":true}]}`)
+			},
+			findings: map[string]string{"warning inconsistent_index": "differs between"},
+			cure: func(_ *acctest.Cluster, w *acctest.Workspace) {
+				config := byRegion + Index("i", Key("ref"))
+				w.Write(config).Run("import", "mongoshard_index.it", Coll+"/i")
+				w.Apply(config)
+			},
+		},
 		"ranges of no collection": {
 			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
 				c.Admin(`{"addShardToZone":"shard1","zone":"TESTDB"}`, `{"updateZoneKeyRange":"TESTDB.c","min":{"a":1},"max":{"a":2},"zone":"TESTDB"}`)
@@ -78,6 +105,23 @@ func faults(t *testing.T) map[string]fault {
 				w.Write(UnshardedRanges(Key("a"))).Run("import", "mongoshard_zone_ranges.it", Coll)
 				w.Destroy()
 			},
+		},
+		"documents in no range": {
+			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+				onTwoShards(c)
+				w.Apply(regions + ZoneRanges(Germany))
+			},
+			findings: map[string]string{"warning unzoned_documents": "fallback = true"},
+			cure:     applying(regions + ZoneRanges(Germany, "rest US fallback = true") + Block("rebalance", "namespace = mongoshard_zone_ranges.it.namespace")),
+		},
+		"a zone move that waits for the window": {
+			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+				later := time.Now().Add(6 * time.Hour)
+				StoreSetting(c, "balancer", fmt.Sprintf(`{"activeWindow":{"start":"%d:00","stop":"%[1]d:30"}}`, later.Hour()))
+				misplace(c, w)
+			},
+			findings: map[string]string{"warning misplaced_chunks": "in the balancer's window"},
+			cure:     applying(rebalance),
 		},
 		"a zone move with the balancer stopped": {
 			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
@@ -91,6 +135,14 @@ func faults(t *testing.T) map[string]fault {
 				acctest.Eventually(t, "the chunk has moved", func() bool { return !slices.Contains(c.Owners(Coll), "shard0") })
 			},
 		},
+		"a jumbo chunk": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				onTwoShards(c)
+				c.Run("config", `{"update":"chunks","updates":[{"q":{"min.region":"M"},"u":{"$set":{"jumbo":true}}}]}`)
+			},
+			findings: map[string]string{"warning jumbo_chunks": "mongoshard_rebalance"},
+			cure:     applying(rebalance),
+		},
 		"a killed swap of ranges": {
 			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
 				w.Apply(regions + ZoneRanges(Germany))
@@ -98,6 +150,14 @@ func faults(t *testing.T) map[string]fault {
 					Interrupt(syscall.SIGKILL, func(r sandbox.Request) bool { return r.Name == "updateZoneKeyRange" }, "apply", "-auto-approve")
 			},
 			findings: map[string]string{"error interrupted_apply": "mongoshard_zone_ranges again"},
+			cure:     func(_ *acctest.Cluster, w *acctest.Workspace) { w.Run("apply", "-auto-approve") },
+		},
+		"a killed change of an index": {
+			provoke: func(_ *acctest.Cluster, w *acctest.Workspace) {
+				w.Apply(byRegion + Index("i", Key("a")))
+				w.Write(byRegion+Index("i", Key("b"))).Interrupt(syscall.SIGKILL, acctest.AfterWrites(1), "apply", "-auto-approve")
+			},
+			findings: map[string]string{"warning interrupted_apply": "mongoshard_index again"},
 			cure:     func(_ *acctest.Cluster, w *acctest.Workspace) { w.Run("apply", "-auto-approve") },
 		},
 		"a locked shard": {
@@ -165,6 +225,17 @@ func TestADrainAndAnUpgradeAreFinishedAsNamed(t *testing.T) {
 			w.Apply(shard)
 			w.Destroy()
 		},
+	})
+
+	present := readCluster(c.Workspace()).FCV
+	earlier := map[string]string{"6.0": "5.0", "7.0": "6.0", "8.0": "7.0", "8.3": "8.0"}[present]
+	curedAsNamed(t, c, fault{
+		provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+			confirm := map[bool]string{true: `,"confirm":true`}[c.AtLeast(7, 0)]
+			c.Admin(fmt.Sprintf(`{"setFeatureCompatibilityVersion":%q%s}`, earlier, confirm))
+		},
+		findings: map[string]string{"warning fcv_behind": fmt.Sprintf("version = %q and change_from = %q", present, earlier)},
+		cure:     applying(Block("feature_compatibility", fmt.Sprintf("version = %q\nchange_from = %q", present, earlier))),
 	})
 }
 

@@ -91,25 +91,15 @@ func (s *surveyor) storage(ctx context.Context) (map[string]health.Storage, erro
 	return storage, err
 }
 
-// indexCopies passes over a collection on one shard, where there is nothing to compare.
-func (s *surveyor) indexCopies(ctx context.Context) (health.ByCollection[[]health.IndexCopy], error) {
+// shardIndexes passes over a collection on one shard, where there is nothing to compare.
+func (s *surveyor) shardIndexes(ctx context.Context) (health.ByCollection[[]catalog.ShardIndexes], error) {
 	isSpread := func(c catalog.CollectionState) bool {
 		return len(s.Chunks.Value[c.Namespace]) > 1 && s.isReachable(c.Namespace)
 	}
-	return eachSharded(ctx, s, isSpread, func(ctx context.Context, c catalog.CollectionState) (copies []health.IndexCopy, _ error) {
-		rows, err := mongo.Aggregate[struct {
-			Shard    string
-			Building bool
-			Spec     mongo.IndexSpec
-		}](ctx, s.client, c.Namespace, mongo.Doc("$indexStats", bson.D{}))
-		for _, row := range rows {
-			// A shard that has given up its last chunk keeps its old indexes, to no effect.
-			if s.Chunks.Value[c.Namespace][row.Shard].All > 0 {
-				copies = append(copies, health.IndexCopy{Index: row.Spec.Index(), Shard: row.Shard, Building: row.Building})
-			}
-		}
-		slices.SortFunc(copies, func(a, b health.IndexCopy) int { return cmp.Compare(a.Shard, b.Shard) })
-		return copies, err
+	return eachSharded(ctx, s, isSpread, func(ctx context.Context, c catalog.CollectionState) ([]catalog.ShardIndexes, error) {
+		err := mongo.IndexesByShard(ctx, s.client, &c)
+		// A shard that has given up its last chunk keeps its old indexes, to no effect.
+		return slices.DeleteFunc(c.Contents.ByShard, func(shard catalog.ShardIndexes) bool { return s.Chunks.Value[c.Namespace][shard.Shard].All == 0 }), err
 	})
 }
 
@@ -142,6 +132,10 @@ func (s *surveyor) keys(ctx context.Context) (health.ByCollection[keycheck.Repor
 	largest = largest[:min(len(largest), judgedKeys)]
 	isLarge := func(c catalog.CollectionState) bool { return slices.Contains(largest, c.Namespace) }
 	return eachSharded(ctx, s, isLarge, func(ctx context.Context, c catalog.CollectionState) (_ keycheck.Report, err error) {
+		// The sample must know of a collation.
+		if err := mongo.Options(ctx, s.client, &c); err != nil {
+			return keycheck.Report{}, err
+		}
 		c.Contents.Size.Bytes = s.Sizes.Value[c.Namespace].Total().Bytes
 		subject := keycheck.Subject{Spec: catalog.ShardKey{Key: c.Sharding.Key, TimeSeries: c.TimeSeries}, Now: c, ChunkSizeBytes: s.ChunkSizeOf(c.Sharding)}
 		// The key is in use, so a field that is missing counts as the null that the shards see.

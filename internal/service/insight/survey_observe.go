@@ -1,7 +1,6 @@
 package insight
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -56,18 +55,18 @@ func (s *surveyor) readShards(ctx context.Context) {
 		reading(ctx, &s.Activity, unlessOutage(s, s.activity)),
 		reading(ctx, &s.Storage, unlessOutage(s, s.storage)),
 		reading(ctx, &s.Inconsistencies, unlessOutage(s, s.inconsistencies)),
-		reading(ctx, &s.IndexCopies, s.indexCopies),
+		reading(ctx, &s.ShardIndexes, s.shardIndexes),
 		func() {
 			s.Indexes, s.IndexesErr = s.client.AllIndexes(ctx, s.reachableDatabases(), s.isReachable)
-			s.IndexesErr = cmp.Or(s.IndexesErr, s.outage)
 			reading(ctx, &s.Sizes, s.sizes)()
 			mongo.FinishAll(reading(ctx, &s.Unzoned, s.unzoned), reading(ctx, &s.Keys, s.keys))
 		},
 	)
-	// A shard may also fail after it was found to be up.
-	for _, err := range []error{s.IndexesErr, s.Sizes.Err} {
-		if s.outage == nil && mongo.HasCode(err, mongo.CodeNoPrimary) {
-			s.Outage = err
+	for _, err := range []*error{&s.IndexesErr, &s.ShardIndexes.Err, &s.Sizes.Err, &s.Unzoned.Err, &s.Keys.Err} {
+		if s.outage != nil {
+			*err = s.outage // These have passed over what is on that shard.
+		} else if mongo.HasCode(*err, mongo.CodeNoPrimary) {
+			s.Outage = *err // A shard has failed after it was found to be up.
 		}
 	}
 }

@@ -36,13 +36,16 @@ func (s *surveyor) findOutage(ctx context.Context, awaitSets func()) {
 	hasPrimary := s.primariesSeenByRouter(ctx)
 	awaitSets()
 	someSetAnswers := slices.ContainsFunc(s.Sets, func(set catalog.Set) bool { return set.Err == nil })
-	for _, set := range s.Sets {
+	for i, set := range s.Sets {
 		shard, isShard := s.Topology.Shard(set.Shard)
 		routed, seen := hasPrimary[shard.Set()]
 		switch {
 		case !isShard:
 		case seen && !routed, set.Err == nil && set.Count(catalog.SetMember.IsPrimary) == 0, someSetAnswers && mongo.IsTransient(set.Err):
 			s.Down = append(s.Down, shard.Name)
+			if set.Err != nil {
+				s.Sets[i].Err = errors.New("it is down") // The driver's account of that would bury the other findings.
+			}
 		case !seen && set.Err != nil:
 			s.Outage = fmt.Errorf("no answer in %s", probeLimit)
 		}

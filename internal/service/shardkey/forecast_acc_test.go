@@ -3,11 +3,13 @@
 package shardkey_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +25,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/workload"
 )
 
-var everyWorkload = flag.Bool("every-workload", false, "check the forecast on every workload, with 30 MB of each spread by the balancer")
+var balanced = flag.String("balanced", "", "check the forecast on the workloads that match, with 30 MB of each spread by the balancer")
 
 // The documents that the advice sees, and those that come after the collection has been spread.
 const (
@@ -33,17 +35,18 @@ const (
 
 func TestForecastComesTrue(t *testing.T) {
 	c := Parallel(t)
-	if *everyWorkload {
+	if *balanced != "" {
 		c = acctest.Start(t, sandbox.Options{Shards: 3})
 		StoreSetting(c, "chunksize", `{"value":1}`)
 	}
 	w := c.Workspace()
 	for _, load := range workload.All {
 		document := load.Document
-		if *everyWorkload {
-			document = func(i int) bson.D { return append(load.Document(i), bson.E{Key: "padding", Value: make([]byte, 1400)}) }
-		} else if !slices.Contains([]string{"one_hot_tenant", "counter"}, load.Name) {
+		if !regexp.MustCompile(cmp.Or(*balanced, "hot_tenant|counter$|regions")).MatchString(load.Name) {
 			continue
+		}
+		if *balanced != "" {
+			document = func(i int) bson.D { return append(load.Document(i), bson.E{Key: "padding", Value: make([]byte, 1400)}) }
 		}
 		source := "TESTDB." + load.Name
 		c.Insert(source, seen, document)
@@ -58,7 +61,7 @@ func TestForecastComesTrue(t *testing.T) {
 		advice.Candidates = slices.DeleteFunc(advice.Candidates, func(c candidateResult) bool { return c.Key.key().Index("padding") >= 0 })
 		for i, candidate := range []candidateResult{advice.Candidates[0], advice.Candidates[len(advice.Candidates)-1]} {
 			target, key := fmt.Sprint(source, i), candidate.Key.key()
-			if *everyWorkload {
+			if *balanced != "" {
 				spreadByBalancer(t, c, target, key, document)
 			} else {
 				spreadByQuantiles(t, c, source, target, key, document)
@@ -130,7 +133,8 @@ func spreadByBalancer(t *testing.T, c *acctest.Cluster, target string, key keysp
 	pattern, err := bson.MarshalExtJSON(key.BSON(), false, false)
 	acctest.Must(t, err)
 	c.Run("TESTDB", fmt.Sprintf(`{"createIndexes":%q,"indexes":[{"key":%s,"name":"key"}]}`, c.Collection(target).Name(), pattern))
-	StoreSetting(c, "balancer", `{"_waitForDelete":true}`)
+	// The forecast is for a collection that has been spread, and by default a jumbo chunk stays where it is.
+	StoreSetting(c, "balancer", `{"_waitForDelete":true,"attemptToBalanceJumboChunks":true}`)
 	c.Admin(fmt.Sprintf(`{"shardCollection":%q,"key":%s}`, target, pattern), `{"balancerStart":1}`)
 	var chunks []string
 	for changed := time.Now(); time.Since(changed) < 25*time.Second; time.Sleep(time.Second) {

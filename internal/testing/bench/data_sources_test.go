@@ -22,6 +22,9 @@ func BenchmarkClusterSource(b *testing.B) {
 	}
 	few := planOver(10)
 	ratio("mongoshard_cluster: 1,000 collections / 10", planOver(1000), few, "at most 5")
+	if c.AtLeast(7, 0) {
+		figure("mongoshard_cluster: of that, checkMetadataConsistency", median(func() { c.Run("TESTDB", `{"checkMetadataConsistency":1}`) }).Round(10*time.Millisecond).String(), "")
+	}
 	figure("mongoshard_cluster: provider's memory", peakMemory(b, w, "plan"), "under 150 MB")
 }
 
