@@ -9,9 +9,10 @@ import (
 const (
 	// MaxValueBytes is the size above which a value is oversized.
 	MaxValueBytes = 512
-	// MaxFields and MaxDepth limit the search for fields.
+	// MaxFields is the most fields that are explored.
 	MaxFields = 64
-	MaxDepth  = 4
+	// MaxDepth is the most levels of nesting that are explored.
+	MaxDepth = 4
 	// minDocuments is five for each value of a key that just has enough values.
 	minDocuments = 5 * minValues
 	// minRuns keeps a few stretches of a collection from speaking for all of it.

@@ -164,7 +164,7 @@ func (v pageView) FirstOperations() folded[health.Operation] {
 type rangeText struct{ Zone, Bounds string }
 
 // Ranges words the first zone ranges.
-func (c *Collection) Ranges() (texts folded[rangeText]) {
+func (pageView) Ranges(c *Collection) (texts folded[rangeText]) {
 	ranges := fold(rangesOf(c.State), shownRanges)
 	for _, r := range ranges.Shown {
 		texts.Shown = append(texts.Shown, rangeText{r.Zone, shorten(r.Describe(c.State.Sharding.Key), maxName)})

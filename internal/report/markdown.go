@@ -155,7 +155,7 @@ var markup = regexp.MustCompile(`[\\*~<>\[\]|&$\x60]|\b_+|_+\b|[@#]\b|:[a-z]\w*:
 func plain(text string) string {
 	const wordJoiner = "&#8288;"
 	return markup.ReplaceAllStringFunc(oneLine(text), func(match string) string {
-		if strings.Contains("@#:w", match[:1]) {
+		if strings.ContainsAny(match[:1], "@#:w") {
 			return match[:1] + wordJoiner + strings.ReplaceAll(match[1:], "_", `\_`)
 		}
 		return strings.Repeat(`\`+match[:1], len(match))

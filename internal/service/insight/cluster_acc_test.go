@@ -104,6 +104,9 @@ func TestClusterFindings(t *testing.T) {
 	})
 	acctest.Equal(t, slices.Sorted(maps.Keys(found)), always)
 	acctest.Equal(t, w.Writes(), nil)
+
+	t.Log(c.Workspace().Apply(Block("compact", `namespace = "TESTDB.logs"`, "step_down = true")).Text)
+	acctest.Equal(t, FindingsOf(w)["warning reclaimable_space"], nil)
 }
 
 // fragment deletes all but the end of a collection's file, which then cannot shrink.

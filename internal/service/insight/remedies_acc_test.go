@@ -144,7 +144,7 @@ func faults(t *testing.T) map[string]fault {
 			cure:     applying(rebalance),
 		},
 		"a killed swap of ranges": {
-			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
+			provoke: func(_ *acctest.Cluster, w *acctest.Workspace) {
 				w.Apply(regions + ZoneRanges(Germany))
 				w.Write(regions+ZoneRanges(strings.Replace(Germany, "EU", "US", 1))).
 					Interrupt(syscall.SIGKILL, func(r sandbox.Request) bool { return r.Name == "updateZoneKeyRange" }, "apply", "-auto-approve")
@@ -159,6 +159,11 @@ func faults(t *testing.T) map[string]fault {
 			},
 			findings: map[string]string{"warning interrupted_apply": "mongoshard_index again"},
 			cure:     func(_ *acctest.Cluster, w *acctest.Workspace) { w.Run("apply", "-auto-approve") },
+		},
+		"a paused collection": {
+			provoke:  func(_ *acctest.Cluster, w *acctest.Workspace) { w.Apply(Collection(Key("a"), "balancing = false")) },
+			findings: map[string]string{"warning paused_collection": "balancing = true"},
+			cure:     applying(Collection(Key("a"), "balancing = true")),
 		},
 		"a locked shard": {
 			provoke:  func(c *acctest.Cluster, _ *acctest.Workspace) { c.Set(c.Shards[1]).Admin(`{"fsync":1,"lock":true}`) },

@@ -42,7 +42,7 @@ func TestForecastComesTrue(t *testing.T) {
 	w := c.Workspace()
 	for _, load := range workload.All {
 		document := load.Document
-		if !regexp.MustCompile(cmp.Or(*balanced, "hot_tenant|counter$|regions")).MatchString(load.Name) {
+		if !regexp.MustCompile(cmp.Or(*balanced, "hot_tenant|counter$|logs")).MatchString(load.Name) {
 			continue
 		}
 		if *balanced != "" {

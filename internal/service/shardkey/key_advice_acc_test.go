@@ -113,9 +113,9 @@ func TestKeyAdviceShowsTheGainOverThePresentKey(t *testing.T) {
 
 func TestKeyAdviceForATimeSeries(t *testing.T) {
 	c := Parallel(t)
-	for collection, sensors := range map[string]int{"many": 600, "few": 4} {
+	for collection, sensors := range map[string]int{"many": 11_000, "few": 4} {
 		c.Run("TESTDB", `{"create":"`+collection+`","timeseries":{"timeField":"t","metaField":"m"}}`)
-		c.Insert("TESTDB."+collection, 1200, func(i int) bson.D {
+		c.Insert("TESTDB."+collection, max(sensors, 1200), func(i int) bson.D {
 			return bson.D{{Key: "t", Value: time.Unix(1.7e9+int64(i)*1800, 0)}, {Key: "m", Value: bson.D{{Key: "a", Value: i % 2}, {Key: "b", Value: scrambled(i % sensors)}}}}
 		})
 	}

@@ -103,7 +103,7 @@ func (m *keyAnalysisModel) analyze(ctx context.Context, client *mongo.Client) er
 // observeAndJudge makes no connection for a subject that has no namespace.
 func observeAndJudge(ctx context.Context, client *mongo.Client, subject *keycheck.Subject) (keycheck.Report, error) {
 	// A malformed field name must not reach the server.
-	if subject.Spec.Namespace.Database == "" || subject.Spec.Key.Check() != nil {
+	if wellFormed := subject.Spec.Key.Check() == nil; !wellFormed || subject.Spec.Namespace.Database == "" {
 		return keycheck.Judge(*subject), nil
 	}
 	if client == nil {

@@ -146,11 +146,12 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 	c := Parallel(t)
 	const n = 15_000
 	ids := map[string]func(int) bson.E{
-		"objectid": idFrom(func(int) bson.ObjectID { return bson.NewObjectID() }),
-		"clumped":  idFrom(func(i int) int64 { return int64(i) + int64(i/(n-500))<<50 }),
-		"text":     idFrom(func(i int) string { return fmt.Sprintf("order-%07d", i) }),
-		"collated": idFrom(func(i int) string { return []string{"a", "Z", "_"}[i%3] + scrambled(i)[1:] }),
-		"compound": idFrom(func(i int) bson.D { return bson.D{{Key: "a", Value: i / 9000}, {Key: "b", Value: i}} }),
+		"objectid":  idFrom(func(int) bson.ObjectID { return bson.NewObjectID() }),
+		"clumped":   idFrom(func(i int) int64 { return int64(i) + int64(i/(n-500))<<50 }),
+		"text":      idFrom(func(i int) string { return fmt.Sprintf("order-%07d", i) }),
+		"clustered": idFrom(scrambled),
+		"collated":  idFrom(func(i int) string { return []string{"a", "Z", "_"}[i%3] + scrambled(i)[1:] }),
+		"compound":  idFrom(func(i int) bson.D { return bson.D{{Key: "a", Value: i / 9000}, {Key: "b", Value: i}} }),
 		"mixed": func(i int) bson.E {
 			if i%3 == 0 {
 				return idFrom(scrambled)(i)
@@ -160,7 +161,7 @@ func TestKeyCheckSamplesAllOfABigCollectionRepeatably(t *testing.T) {
 	}
 	// A tenant's documents go to one shard together, which keeps the load quick.
 	c.Admin(`{"shardCollection":"TESTDB.objectid","key":{"tenant":"hashed"}}`)
-	c.Run("TESTDB", `{"create":"collated","collation":{"locale":"en","strength":2}}`)
+	c.Run("TESTDB", `{"create":"collated","collation":{"locale":"en","strength":2}}`, `{"create":"clustered","clusteredIndex":{"key":{"_id":1},"unique":true}}`)
 	var config strings.Builder
 	for name, id := range ids {
 		c.Insert("TESTDB."+name, n, loadedInTurn(n, id))
