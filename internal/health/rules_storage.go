@@ -23,7 +23,7 @@ func reclaimableSpace(s Survey, r *report) {
 	r.unchecked("the space on disk", s.Storage.Err)
 	for _, shard := range sortedKeys(s.Storage.Value) {
 		if disk := s.Storage.Value[shard]; disk.Reclaimable >= reclaimableFloor && 3*disk.Reclaimable >= disk.Bytes {
-			r.about(shard, Warning, "Deleted data has left %s of the %s on %s unused. Find the collections with mongoshard_distribution, and run mongoshard_compact on them.",
+			r.about(shard, Warning, "Deleted data has left %s of the %s on %s unused. Find the collections with mongoshard_distribution, and run mongoshard_compact on them with step_down = true.",
 				wording.Bytes(disk.Reclaimable), wording.Bytes(disk.Bytes), shard)
 		}
 	}

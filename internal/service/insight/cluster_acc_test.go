@@ -93,36 +93,38 @@ func TestClusterFindings(t *testing.T) {
 	set := c.Set(c.Shards[0])
 	_, secondaries := set.Roles()
 	set.Reconfigure(secondaries[0].Host, `{"priority":0,"tags":{"use":"reports"}}`)
-	fragment(t, c, c.Shards[1])
+	fragment(t, c, c.Shards[0])
 
 	found = FindingsOf(w)
 	takeFindings(t, found, map[string]string{
 		"error broken_balancer_settings": "9am", "error misplaced_chunks": c.DB + ".h", "error missing_shard_key_index": c.DB + ".h",
 		"warning balancer_stopped": "enabled = true", "warning jumbo_chunks": c.DB + ".c", "warning lopsided_data": "on shard1 and 0 B on shard0",
 		"warning mixed_versions": "5.0.0 (second:27017)", "warning partial_reporting_tag": "member of shard1",
-		"warning paused_collection": c.DB + ".c", "warning hot_shard_key": "100% of new documents", "warning reclaimable_space": "on shard1",
+		"warning paused_collection": c.DB + ".c", "warning hot_shard_key": "100% of new documents", "warning reclaimable_space": "step_down = true",
 	})
 	acctest.Equal(t, slices.Sorted(maps.Keys(found)), always)
 	acctest.Equal(t, w.Writes(), nil)
 
-	t.Log(c.Workspace().Apply(Block("compact", `namespace = "TESTDB.logs"`, "step_down = true")).Text)
+	c.Workspace().Apply(Block("compact", `namespace = "audit.logs"`, "step_down = true"))
 	acctest.Equal(t, FindingsOf(w)["warning reclaimable_space"], nil)
 }
 
 // fragment deletes all but the end of a collection's file, which then cannot shrink.
 func fragment(t *testing.T, c *acctest.Cluster, shard *sandbox.ReplicaSet) {
 	t.Helper()
-	c.Run("TESTDB", `{"create":"logs","storageEngine":{"wiredTiger":{"configString":"block_compressor=none"}}}`)
+	c.Admin(`{"enableSharding":"audit","primaryShard":"` + shard.Name + `"}`)
+	c.Run("audit", `{"create":"logs","storageEngine":{"wiredTiger":{"configString":"block_compressor=none"}}}`)
 	for i := range 3 {
-		c.Insert("TESTDB.logs", 100, func(j int) bson.D {
+		c.Insert("audit.logs", 100, func(j int) bson.D {
 			return bson.D{{Key: "_id", Value: 100*i + j}, {Key: "filler", Value: strings.Repeat("x", 100_000)}}
 		})
 		c.Set(shard).Admin(`{"fsync":1}`)
 	}
-	c.Run("TESTDB", `{"delete":"logs","deletes":[{"q":{"_id":{"$lt":290}},"limit":0}]}`)
+	c.Run("audit", `{"delete":"logs","deletes":[{"q":{"_id":{"$lt":290}},"limit":0}]}`)
 	acctest.Eventually(t, "a checkpoint has freed the space", func() bool {
 		c.Set(shard).Admin(`{"fsync":1}`)
-		return c.Run("TESTDB", `{"dbStats":1,"freeStorage":1}`).Lookup("raw", shard.Seed(), "freeStorageSize").AsInt64() > 20<<20
+		stats, err := shard.Client.Database("audit").RunCommand(t.Context(), c.Document(`{"dbStats":1,"freeStorage":1}`)).Raw()
+		return err == nil && stats.Lookup("freeStorageSize").AsInt64() > 20<<20
 	})
 }
 
@@ -168,5 +170,9 @@ func TestClusterSaysWhatItCouldNotCheck(t *testing.T) {
 		if messages := fmt.Sprint(found["unchecked "+finding]); !strings.Contains(messages, reason) {
 			t.Errorf("%s should be unchecked for want of %s: %v", finding, reason, found)
 		}
+	}
+	c.Admin(`{"grantRolesToUser":"terraform","roles":["clusterMonitor"]}`)
+	if readCluster(Secured{Cluster: c, T: t}.Workspace(MainLogin, ClientTLS)).FCV == "" {
+		t.Error("clusterMonitor should be enough to read the feature compatibility version")
 	}
 }

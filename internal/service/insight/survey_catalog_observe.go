@@ -30,7 +30,17 @@ func (s *surveyor) routers(ctx context.Context) (map[string]string, error) {
 
 func (s *surveyor) fcv(ctx context.Context) (string, error) {
 	fcv, err := s.client.FeatureCompatibility(ctx)
-	return fcv.Version, err
+	if !mongo.HasCode(err, mongo.CodeUnauthorized) {
+		return fcv.Version, err
+	}
+	// Few roles may read its document, but the config servers tell it to clusterMonitor.
+	reply, directErr := mongo.AskSet[struct {
+		FCV mongo.FeatureCompatibility `bson:"featureCompatibilityVersion"`
+	}](ctx, s.client, catalog.ConfigServers, mongo.Command("getParameter", bson.E{Key: "featureCompatibilityVersion", Value: 1}))
+	if directErr != nil {
+		return "", err
+	}
+	return reply.FCV.Version, nil
 }
 
 func primaries(ctx context.Context, c *mongo.Client) (map[string]string, error) {
