@@ -6,10 +6,11 @@ locals {
     for type, ids in data.mongoshard_cluster.this.import_ids :
     type => { for id in ids : replace(replace(id, "/[^A-Za-z0-9]+/", "_"), "/^([0-9])/", "_$1") => id... }
   }
+  omissions = [for line in data.mongoshard_cluster.this.import_omissions : "# ${line}"]
 }
 
 output "import_blocks" {
-  value = join("\n", flatten([
+  value = join("\n", flatten([local.omissions, [
     for type, names in local.wishes : [
       for name, ids in names : [
         for i, id in ids : <<-EOT
@@ -20,5 +21,5 @@ output "import_blocks" {
         EOT
       ]
     ]
-  ]))
+  ]]))
 }

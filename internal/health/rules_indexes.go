@@ -2,6 +2,7 @@ package health
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
@@ -68,7 +69,7 @@ func unfinishedIndexChanges(s Survey, r *report) {
 	building := s.tasks(IndexBuild)
 	for _, namespace := range sortedNamespaces(s.Indexes) {
 		for _, index := range s.Indexes[namespace] {
-			switch name, standsIn := index.StandsInFor(); {
+			switch name, _, standsIn := strings.Cut(index.Name, catalog.StandInInfix); {
 			case len(building[namespace]) > 0:
 			case standsIn:
 				r.on(namespace, Warning, "A change of the index %q of %s is unfinished, and the temporary %q is still there. %s", name, namespace, index.Name, remedy)

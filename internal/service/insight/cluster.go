@@ -3,6 +3,8 @@ package insight
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -68,6 +70,7 @@ func newCluster() datasource.DataSource {
 				"subject":  attrs.TextOutput("The collection or shard that it is about, if there is one."),
 				"message":  attrs.TextOutput("What was found, and the remedy."),
 			}),
+			"import_omissions": attrs.NamesOutput("What `import_ids` leaves out, and why."),
 			"import_ids": schema.MapAttribute{
 				MarkdownDescription: "For each resource type, the IDs of everything that can be imported.",
 				Computed:            true,
@@ -78,16 +81,17 @@ func newCluster() datasource.DataSource {
 }
 
 type clusterModel struct {
-	Version     string              `tfsdk:"version"`
-	Shards      []shardSummary      `tfsdk:"shards"`
-	Zones       []zoneSummary       `tfsdk:"zones"`
-	Collections []collectionSummary `tfsdk:"collections"`
-	FCV         types.String        `tfsdk:"feature_compatibility_version"`
-	Unsharded   []unshardedSummary  `tfsdk:"unsharded_collections"`
-	Operations  []operationSummary  `tfsdk:"operations"`
-	Balancer    balancerSummary     `tfsdk:"balancer"`
-	Findings    []healthFinding     `tfsdk:"findings"`
-	ImportIDs   map[string][]string `tfsdk:"import_ids"`
+	Version         string              `tfsdk:"version"`
+	Shards          []shardSummary      `tfsdk:"shards"`
+	Zones           []zoneSummary       `tfsdk:"zones"`
+	Collections     []collectionSummary `tfsdk:"collections"`
+	FCV             types.String        `tfsdk:"feature_compatibility_version"`
+	Unsharded       []unshardedSummary  `tfsdk:"unsharded_collections"`
+	Operations      []operationSummary  `tfsdk:"operations"`
+	Balancer        balancerSummary     `tfsdk:"balancer"`
+	Findings        []healthFinding     `tfsdk:"findings"`
+	ImportOmissions []string            `tfsdk:"import_omissions"`
+	ImportIDs       map[string][]string `tfsdk:"import_ids"`
 }
 
 type shardSummary struct {
@@ -182,12 +186,18 @@ func readCluster(ctx context.Context, shared *lifecycle.Run, _ types.Object) (cl
 		Findings: attrs.Mapped(health.Findings(survey), func(f health.Finding) healthFinding {
 			return healthFinding{f.Rule, f.Severity, attrs.TextOrNull(cmp.Or(f.Collection, f.Shard)), f.Message}
 		}),
-		ImportIDs: make(map[string][]string),
+		ImportOmissions: []string{},
+		ImportIDs:       make(map[string][]string),
 	}
 	ctx, cancel := limitedInOutage(ctx, &survey)
 	defer cancel()
 	for resource, listing := range shared.Listings(ctx, survey.Inventory) {
 		model.ImportIDs[resource] = append([]string{}, listing.IDs...)
+		if listing.Incomplete != nil {
+			model.ImportOmissions = append(model.ImportOmissions, strings.Split(listing.Incomplete.Error(), "\n")...)
+		}
 	}
+	slices.Sort(model.ImportOmissions)
+	model.ImportOmissions = slices.Compact(model.ImportOmissions)
 	return model, err
 }

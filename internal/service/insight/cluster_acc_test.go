@@ -22,6 +22,7 @@ type cluster struct {
 	Collections []collection
 	Unsharded   []collection `json:"unsharded_collections"`
 	Operations  []operation
+	Omissions   []string `json:"import_omissions"`
 	Findings    []struct{ Rule, Severity, Message string }
 }
 
@@ -172,7 +173,11 @@ func TestClusterSaysWhatItCouldNotCheck(t *testing.T) {
 		}
 	}
 	c.Admin(`{"grantRolesToUser":"terraform","roles":["clusterMonitor"]}`)
-	if readCluster(Secured{Cluster: c, T: t}.Workspace(MainLogin, ClientTLS)).FCV == "" {
+	monitored := readCluster(Secured{Cluster: c, T: t}.Workspace(MainLogin, ClientTLS))
+	if monitored.FCV == "" {
 		t.Error("clusterMonitor should be enough to read the feature compatibility version")
+	}
+	if !strings.Contains(fmt.Sprint(monitored.Omissions), "shard-local user") {
+		t.Errorf("the shard's members should be named as left out of the imports: %q", monitored.Omissions)
 	}
 }
