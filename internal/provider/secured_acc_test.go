@@ -162,7 +162,7 @@ func timeSeriesWorks(s Secured) {
 
 	// The role read stops short of the buckets, so it is no use to name it.
 	s.Admin(CreateUser("narrow", MainPassword, `"clusterManager","clusterMonitor",{"role":"dbAdmin","db":"TESTDB"},{"role":"read","db":"TESTDB"}`))
-	_, err := mongo.AskAll[struct{}](s.T.Context(), client(s, "narrow", MainPassword, ""), s.DB, mongo.Doc("find", "system.buckets.readings"))
+	_, err := mongo.AskAll[struct{}](s.T.Context(), client(s, "narrow", ""), s.DB, mongo.Doc("find", "system.buckets.readings"))
 	acctest.Equal(s.T, roleIn(s, err), `{ role: "readAnyDatabase", db: "admin" }`)
 
 	w := s.Workspace(MainLogin, ClientTLS)
@@ -233,9 +233,9 @@ func failedLoginsAreExplained(s Secured) {
 	w.ReadFile("trace.log").Has("shard-local").Lacks(secrets(s)...)
 }
 
-func client(s Secured, user, password, uriOptions string) *mongo.Client {
+func client(s Secured, user, uriOptions string) *mongo.Client {
 	return mongo.New(mongo.Settings{
-		URI: s.URI() + uriOptions, Username: user, Password: password,
+		URI: s.URI() + uriOptions, Username: user, Password: MainPassword,
 		TLS:        &mongo.TLS{CA: s.Security.Authority.PEM, Certificate: s.Security.Client.PEM, Key: s.Security.Client.KeyPEM},
 		ShardLogin: &mongo.Login{Username: "members", Password: ShardPassword},
 	})
@@ -277,7 +277,7 @@ func deniedCommandsNameTheirRole(s Secured) {
 	}
 	// This user is not in admin, so its login also shows that the URI's authSource counts.
 	s.Run("TESTDB", CreateUser("nobody", MainPassword, ""))
-	nobody := client(s, "nobody", MainPassword, "/?authSource="+s.DB+"&authMechanism=SCRAM-SHA-256")
+	nobody := client(s, "nobody", "/?authSource="+s.DB+"&authMechanism=SCRAM-SHA-256")
 	_, err := nobody.Topology(s.T.Context())
 	roleIn(s, err)
 
@@ -288,7 +288,7 @@ func deniedCommandsNameTheirRole(s Secured) {
 		role := roleIn(s, send(s, nobody, step))
 		if name := fmt.Sprint("holder", len(holders)); holders[role] == nil {
 			s.Admin(CreateUser(name, MainPassword, roleJSON(role)))
-			holders[role] = client(s, name, MainPassword, "")
+			holders[role] = client(s, name, "")
 		}
 		if err := send(s, holders[role], step); err != nil && strings.Contains(err.Error(), "Unauthorized") {
 			s.T.Errorf("%s does not allow %s: %v", role, text, err)
@@ -318,7 +318,7 @@ func send(s Secured, client *mongo.Client, step plan.Step) error {
 }
 
 func everySetCanBeRead(s Secured) {
-	client := client(s, "terraform", MainPassword, "")
+	client := client(s, "terraform", "")
 	for name, running := range map[string]*sandbox.ReplicaSet{"shard0": s.Shards[0], "shard1": s.Shards[1], catalog.ConfigServers: s.Config} {
 		set, err := client.ReplicaSet(s.T.Context(), name)
 		acctest.Must(s.T, err)

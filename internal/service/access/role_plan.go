@@ -30,10 +30,10 @@ var actionsOfNoRole = []string{"anyAction", "applyOps", "forceUUID", "impersonat
 // checkReach refuses what the server would: only a role of admin reaches beyond its own database.
 func checkReach(wanted roleSpec) error {
 	const remedy = `Only a role of admin reaches beyond its own database. Write database = "admin", or keep to %s.`
-	switch {
-	case wanted.Database == adminDatabase:
+	switch wanted.Database {
+	case adminDatabase:
 		return nil
-	case wanted.Database == catalog.ExternalDatabase:
+	case catalog.ExternalDatabase:
 		return plan.Refuse("database", "$external has no roles", "Define the role in admin, and give it to the user there.")
 	}
 	for _, privilege := range wanted.Privileges {

@@ -35,8 +35,8 @@ func (c *memberClaims) claim(host string, claim memberClaim) error {
 		return plan.Refuse(attribute, host+" is in two replica sets", "The resources for %s and %s both have it. Take it out of one, in an apply of its own.", other.Set, set.Set)
 	case set.Removes:
 		return plan.Refuse(attribute, host+" would be removed from "+set.Set,
-			"A mongoshard_reporting_member has it, but it is an ordinary or a listed member so far, and mongoshard_replica_set no longer lists it. "+
-				"If it is not listed in state, give it priority 0 and a tag by hand. Otherwise apply its removal first, then the reporting member with add = true.")
+			"A mongoshard_reporting_member has it, but mongoshard_replica_set takes it for an ordinary member that is no longer listed. "+
+				"Apply its removal first, then the reporting member with add = true. If it was never listed, you can instead give it priority 0 and hide or tag it by hand.")
 	}
 	return plan.Refuse(attribute, "Two resources manage "+host, "It is in the members of %s and in a mongoshard_reporting_member, and each would undo the other. Keep one of the two.", set.Set)
 }

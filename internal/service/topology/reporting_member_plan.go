@@ -85,7 +85,7 @@ func planReportingMember(wanted memberSpec, seen *memberSpec, now memberState) (
 	if refusal != nil {
 		return plan.Plan{}, refusal
 	}
-	wanted.MemberSettings.Origin = wanted.originTag(member, isMember, creating)
+	wanted.Origin = wanted.originTag(member, isMember, creating)
 	p, err := reconfigure(wanted, now)
 	if !isMember {
 		p.Changes = []plan.Fact{plan.ServersJoin}

@@ -39,6 +39,10 @@ func newProcess(ctx context.Context, program, dir string, args ...string) (*Proc
 	port, log := freePort(ctx), filepath.Join(dir, program+".log")
 	args = append(args, "--bind_ip", loopback, "--port", port, "--nounixsocket", "--logpath", log, "--logappend",
 		"--setParameter", "diagnosticDataCollectionEnabled=false", "--setParameter", "enableTestCommands=1")
+	// This switches on a later release's feature, as a stand-in for that release.
+	if parameter := os.Getenv("MONGODB_PARAMETER"); parameter != "" {
+		args = append(args, "--setParameter", parameter)
+	}
 	return &Process{Host: net.JoinHostPort(loopback, port), path: path, log: log, args: args}, os.MkdirAll(dir, 0o750)
 }
 
