@@ -47,6 +47,7 @@ var transientCodes = []int{
 	133,   // FailedToSatisfyReadPreference
 	134,   // ReadConcernMajorityNotAvailableYet
 	150,   // StaleEpoch
+	175,   // QueryPlanKilled, when an index is dropped or, from 9.0, becomes multikey
 	189,   // PrimarySteppedDown
 	202,   // NetworkInterfaceExceededTimeLimit
 	249,   // StaleDbVersion

@@ -154,6 +154,11 @@ func (s indexState) checkDocuments(wanted catalog.Index) error {
 	return nil
 }
 
+// isBuilt reports whether every shard has the index's entries, so that the documents are known to fit.
+func (s indexState) isBuilt(wanted catalog.Index) bool {
+	return s.Contents.IsUniform(s.Name) && s.copies()[0].SameEntries(wanted)
+}
+
 func match(query any) bson.D { return bson.D{plan.Field("$match", query)} }
 
 // indexedDocuments are the stages that leave what the index would hold.
@@ -178,7 +183,8 @@ func (s indexState) duplicatesQuery(wanted catalog.Index) []bson.D {
 	hasPosition := func(f keyspace.Field) bool {
 		return slices.ContainsFunc(strings.Split(f.Name, "."), func(part string) bool { return strings.Trim(part, "0123456789") == "" })
 	}
-	if !wanted.Unique || wanted.Special() || slices.ContainsFunc(wanted.Key, hasPosition) {
+	enforced := s.isBuilt(wanted) && s.copies()[0].Unique
+	if !wanted.Unique || enforced || wanted.Special() || slices.ContainsFunc(wanted.Key, hasPosition) {
 		return nil
 	}
 	var values bson.D
@@ -191,7 +197,7 @@ func (s indexState) duplicatesQuery(wanted catalog.Index) []bson.D {
 
 // arraysQuery finds the documents whose arrays the index cannot hold. It is nil if there can be none.
 func (s indexState) arraysQuery(wanted catalog.Index) []bson.D {
-	if wanted.Special() || s.TimeSeries != nil {
+	if s.isBuilt(wanted) || wanted.Special() || s.TimeSeries != nil {
 		return nil
 	}
 	// Only a field's first part is looked at, as two fields inside one array are allowed.
