@@ -78,6 +78,9 @@ func (t *TimeSeries) CheckKey(key Key) error {
 	return nil
 }
 
+// OwnIndexKey is that of the index which a new time series with a meta field gets, from MongoDB 7.0.
+func (t *TimeSeries) OwnIndexKey() Key { return RangedKey(t.MetaField, t.TimeField) }
+
 // IsMeta reports whether a field is the meta field, or a part of it.
 func (t *TimeSeries) IsMeta(field string) bool {
 	_, isMeta := cutPath(field, t.MetaField)

@@ -146,6 +146,8 @@ func (r *round) adopt(session *Session) map[string]pattern {
 // waitsForASibling matches the warnings that say that apply needs what the plan does not bring.
 var waitsForASibling = regexp.MustCompile(`index is already on`)
 
+var confirmLine = regexp.MustCompile(`confirm = \[.*\]`)
+
 // try plans one configuration. indexes has those in the state, with the keys that they were last given.
 func (r *round) try(session *Session, indexes map[string]pattern) {
 	blocks := map[string][]string{"mongoshard_collection.it": r.g.collection(r.presentKey())}
@@ -170,9 +172,9 @@ func (r *round) try(session *Session, indexes map[string]pattern) {
 		return r.Expand(text)
 	}
 	plan := session.Plan(config())
-	for len(plan.Errors) == 1 && strings.Contains(plan.Errors[0], "confirm = [") {
+	for len(plan.Errors) == 1 && confirmLine.MatchString(plan.Errors[0]) {
 		address, _, _ := strings.Cut(plan.Errors[0], ": ")
-		blocks[address] = append(blocks[address], plan.Errors[0][strings.Index(plan.Errors[0], "confirm = ["):])
+		blocks[address] = append(blocks[address], confirmLine.FindString(plan.Errors[0]))
 		plan = session.Plan(config())
 	}
 	if text := strings.Join(plan.Errors, "\n"); strings.Contains(text, ": Cannot plan ") || strings.Contains(text, ": Cannot read ") {

@@ -166,8 +166,12 @@ func (g generator) collection(present string) []string {
 // index is the attributes of an index on key, but for its name.
 func (g generator) index(key pattern) []string {
 	attributes := slices.Concat([]string{`namespace = "TESTDB.c"`, "key = " + key.hcl()},
-		g.maybe(20, unique), g.maybe(25, "sparse = true", fmt.Sprintf("partial_filter = %q", g.filter())), g.maybe(10, "hidden = true"),
+		g.maybe(25, "sparse = true", fmt.Sprintf("partial_filter = %q", g.filter())), g.maybe(10, "hidden = true"),
 		g.maybe(12, `collation = { locale = "en", strength = 2 }`, `collation = { locale = "simple" }`, `collation = { locale = "fr_CA" }`))
+	// Only a build can tell whether two documents share a word or a cell, so no plan does.
+	if text := key.name(); !strings.Contains(text, "text") && !strings.Contains(text, "2d") {
+		attributes = append(attributes, g.maybe(20, unique)...)
+	}
 	switch text := key.name(); {
 	case strings.Contains(text, "text"):
 		return append(attributes, g.maybe(50, "weights = { b = 3 }", "weights = { c = 1 }", `default_language = "none"`, `language_override = "tongue"`)...)

@@ -94,7 +94,7 @@ func TestIndexRefusedAtValidate(t *testing.T) {
 		"compound expiry":    Refused(on(Key("a", "b"), "expire_after_seconds = 1"), "one date field"),
 		"sparse and partial": Refused(on(Key("a"), "sparse = true", `partial_filter = "{\"a\":1}"`), "both sparse and partial"),
 		"not null":           Refused(on(Key("a"), "unique = true", `partial_filter = jsonencode({ a = { "$ne" = null } })`), "does not allow $ne", `"$type" = "string"`),
-		"misspelt collation": Refused(on(Key("b"), `collation = { locale = "en", strenght = 2 }`), `Did you mean "strength"`),
+		"misspelt collation": Refused(on(Key("b"), `collation = { locale = "en", strngth = 2 }`), `Did you mean "strength"`),
 		"shell filter":       Refused(on(Key("a"), `partial_filter = "{a: 1}"`), "Extended JSON"),
 	})
 }

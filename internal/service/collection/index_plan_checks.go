@@ -123,14 +123,17 @@ func (s indexState) checkTimeSeries(wanted catalog.Index) error {
 			return s.refuse("sparse", "In a time series, an index on the measurement %q cannot be sparse. Use partial_filter.", field.Name)
 		}
 	}
-	switch {
+	own := series.OwnIndexKey()
+	switch isOwn := wanted.Key.Equal(own) && !wanted.Sparse && wanted.PartialFilter == nil && wanted.Collation.Matches(s.Contents.Collation); {
+	case !s.Contents.Exists && (isOwn && wanted.Hidden || !isOwn && wanted.Name == own.IndexName()):
+		return s.refuse("name", "A new time series comes with the index %s on %s. Declare that one as it is, and change it in a later apply; or choose another name and key.", own.IndexName(), own)
 	case wanted.Unique:
 		return s.refuse("unique", "A time series cannot have a unique index. Remove unique.")
 	case wanted.ExpireAfterSeconds != nil && (wanted.Key[0].Name != series.TimeField || wanted.PartialFilter == nil || slices.ContainsFunc(keyspace.Conditions(wanted.PartialFilter), isMeasurement)):
 		return s.refuse("expire_after_seconds",
 			"A time series expires as a whole: set expire_after_seconds on its mongoshard_collection. From MongoDB 7.0, an index on the time field can also expire what a partial_filter on the meta field picks.")
 	case wanted.PartialFilter != nil && !wanted.Collation.Matches(s.Contents.Collation):
-		return s.refuse("collation", "In a time series, a partial index has the collection's collation. Remove collation.")
+		return s.refuse("collation", "In a time series, a partial index has the collection's collation. Give that one (%s) in collation.", s.Contents.Collation)
 	}
 	return plan.Invalid("partial_filter", series.CheckPartialFilter(wanted.PartialFilter))
 }

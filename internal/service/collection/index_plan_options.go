@@ -87,14 +87,15 @@ func projectedPaths(projection bson.Raw, prefix string) (included, excluded []st
 		path := prefix + element.Key()
 		number, isNumber := keyspace.WholeNumber(element.Value())
 		flag, isFlag := element.Value().BooleanOK()
-		if inner, isObject := element.Value().DocumentOK(); isObject {
+		switch inner, isObject := element.Value().DocumentOK(); {
+		case isObject:
 			in, out := projectedPaths(inner, path+".")
 			included, excluded = append(included, in...), append(excluded, out...)
-		} else if isNumber && number != 0 || flag {
+		case isNumber && number != 0 || flag:
 			included = append(included, path)
-		} else if isNumber || isFlag {
+		case isNumber || isFlag:
 			excluded = append(excluded, path)
-		} else {
+		default:
 			return nil, nil
 		}
 	}

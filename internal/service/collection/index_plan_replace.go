@@ -83,7 +83,7 @@ func (s indexState) mayDrop(name string) bool {
 func (s indexState) isMadeForKey(i catalog.Index) bool {
 	name := strings.TrimSuffix(i.Name, keyIndexSuffix)
 	return i.Expiry() == nil && (name == i.Key.IndexName() || name == s.TimeSeries.BucketKey(i.Key).IndexName()) &&
-		(s.ShardedOn(i.Key) && i.Covers(i.Key) || s.TimeSeries != nil && i.Key.Equal(keyspace.RangedKey(s.TimeSeries.MetaField, s.TimeSeries.TimeField)))
+		(s.ShardedOn(i.Key) && i.Covers(i.Key) || s.TimeSeries != nil && i.Key.Equal(s.TimeSeries.OwnIndexKey()))
 }
 
 func (s indexState) refuseRival(name string, wanted catalog.Index) *plan.Refusal {
@@ -166,7 +166,10 @@ func (s indexState) needsForKey(names ...string) bool {
 	}
 	isNamed := func(i catalog.Index) bool { return slices.Contains(names, i.Name) }
 	_, another := s.Contents.FindIndex(func(i catalog.Index) bool {
-		return !isNamed(i) && !s.isStandIn(i) && s.backsKey(i) && (i.IsID() || s.Contents.IsUniform(i.Name))
+		isChanging := slices.ContainsFunc(s.Siblings.Indexes, func(declared catalog.Index) bool {
+			return declared.Name == i.Name && !resolveOn(s.CollectionState, declared).Same(i)
+		})
+		return !isNamed(i) && !s.isStandIn(i) && !isChanging && s.backsKey(i) && (i.IsID() || s.Contents.IsUniform(i.Name))
 	})
 	return !another && slices.ContainsFunc(s.Contents.Copies(isNamed), func(i catalog.Index) bool {
 		// The collection shows a hidden index on the key's own fields again.

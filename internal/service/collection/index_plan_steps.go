@@ -14,8 +14,10 @@ import (
 
 func buildIndex(index catalog.Index, now catalog.CollectionState) plan.Step {
 	definition := definitionOf(index)
-	// With no collation the index would take the collection's.
-	if index.Spec.Lookup("collation").IsZero() && (index.Collated() || now.Contents.Collated()) {
+	// With no collation the index takes the collection's, which for a partial index of a time series must not be spelt out.
+	if now.TimeSeries != nil && index.PartialFilter != nil {
+		definition = slices.DeleteFunc(definition, func(field bson.E) bool { return field.Key == "collation" })
+	} else if index.Spec.Lookup("collation").IsZero() && (index.Collated() || now.Contents.Collated()) {
 		definition = append(definition, plan.Field("collation", index.Collation.OrSimple()))
 	}
 	step := plan.Step{

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
@@ -132,4 +133,18 @@ func TestCheckIndexOptions(t *testing.T) {
 	} {
 		expectOutcome(t, name, outcome(plan.Plan{}, checkIndexOptions(test.index)), test.want)
 	}
+}
+
+func TestPartialIndexOfATimeSeriesInheritsItsCollation(t *testing.T) {
+	now := filled("")
+	now.TimeSeries, now.Contents.Collation = &keyspace.TimeSeries{TimeField: "t"}, catalog.Collation{Locale: "en", Strength: 2}
+	if step := buildIndex(indexOf("i", `{"a":1}`, "partial", "collated"), now); strings.Contains(step.String(), "collation") {
+		t.Errorf("the server refuses %s", step)
+	}
+}
+
+func TestTwoIndexesCannotBothStopSupportingTheKey(t *testing.T) {
+	const a, ab = `{"a":1}`, `{"a":1,"b":1}`
+	now := indexState{CollectionState: filled(a, indexOf("i", a), indexOf("j", ab)), Name: "i", Siblings: declared{Indexes: []catalog.Index{indexOf("j", ab, "hidden")}}}
+	expectOutcome(t, "both hidden", outcome(planIndex(indexOf("i", a, "hidden"), now)), "refused at name")
 }
