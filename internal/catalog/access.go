@@ -24,3 +24,6 @@ type Login struct{ Database, Name, Password string }
 // ProviderRoles are the built-in roles of admin that together allow all that the provider does.
 // None of them can write documents to users' databases.
 var ProviderRoles = []string{"clusterManager", "clusterMonitor", "hostManager", "dbAdminAnyDatabase", "readAnyDatabase", "userAdminAnyDatabase"}
+
+// DirectShardRole lets a user reach a shard's collections without mongos, as compaction does. 8.0 began to demand it.
+const DirectShardRole = "directShardOperations"

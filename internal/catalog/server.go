@@ -1,6 +1,10 @@
 package catalog
 
-import "go.mongodb.org/mongo-driver/v2/bson"
+import (
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
 
 // Candidate is how a host answers hello, which needs no login.
 type Candidate struct {
@@ -19,6 +23,7 @@ type Candidate struct {
 	IsArbiter   bool   `bson:"arbiterOnly"`
 
 	Msg          string `bson:"msg"`
+	WireVersion  int    `bson:"maxWireVersion"`
 	ConfigServer int    `bson:"configsvr"`
 	// ImpliesMajority is given by shard servers alone, whether or not they are in a cluster.
 	ImpliesMajority *bool `bson:"isImplicitDefaultMajorityWC"`
@@ -51,6 +56,15 @@ func (c Candidate) Login() Access {
 		return ShardLogin
 	}
 	return MainLogin
+}
+
+// LoginRoles are the roles that the provider's first login gets on such a server.
+func (c Candidate) LoginRoles() []string {
+	const wireVersionOf8 = 25
+	if c.Role() != PlainServer && c.WireVersion >= wireVersionOf8 {
+		return append(slices.Clone(ProviderRoles), DirectShardRole)
+	}
+	return ProviderRoles
 }
 
 // Server is what could be learnt of one mongod.

@@ -40,16 +40,21 @@ func (c *Client) explainDenial(err error, target *plan.Target, database string, 
 	if c.credential(access) == nil {
 		return fmt.Errorf("%w: %w", errNoLogin, err)
 	}
-	return fmt.Errorf("%s lacks %s: %w", user, grantFor(database, request), err)
+	role, on := roleFor(database, request)
+	// The server gives this refusal no code of its own.
+	if strings.Contains(err.Error(), "directly to a shard") {
+		role, on = catalog.DirectShardRole, "admin"
+	}
+	return fmt.Errorf("%s lacks the role { role: %q, db: %q }: %w", user, role, on, err)
 }
 
 var errNoLogin = errors.New("the server needs a login, and the provider has none: set username and password or, to log in with the tls certificate, put authMechanism=MONGODB-X509 in the uri")
 
-// grantFor names the built-in role that allows a request, in the form that grantRolesToUser takes.
-func grantFor(database string, request bson.D) string {
+// roleFor is the built-in role that allows a request, and that role's database.
+func roleFor(database string, request bson.D) (role, on string) {
 	name := request[0].Key
 	subject, _ := request[0].Value.(string)
-	role, on := "clusterManager", "admin"
+	role, on = "clusterManager", "admin"
 	switch {
 	case slices.Contains(needClusterMonitor, name) || slices.Contains(needClusterMonitor, firstStage(request)):
 		role = "clusterMonitor"
@@ -67,7 +72,7 @@ func grantFor(database string, request bson.D) string {
 		// No role of a single database reaches the buckets of its time series.
 		role, on = role+"AnyDatabase", "admin"
 	}
-	return fmt.Sprintf("the role { role: %q, db: %q }", role, on)
+	return role, on
 }
 
 // firstStage is empty unless the request is an aggregation.

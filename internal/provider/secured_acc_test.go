@@ -200,8 +200,21 @@ func furtherRolesWork(s Secured, roles string) string {
 	w.Apply(config)
 	acctest.Equal(s.T, s.Text(s.Set(s.Shards[1]).Admin(`{"usersInfo":"app"}`).Lookup("users", "0", "user")), "app")
 	w.Destroy()
+	compactionWorks(s, w)
 	w.ReadFile("trace.log").Has("createUser").Lacks(secrets(s)...)
 	return config
+}
+
+func compactionWorks(s Secured, w *acctest.Workspace) {
+	s.Admin(`{"shardCollection":"TESTDB.sparse","key":{"_id":"hashed"}}`)
+	w.Write(Block("compact", `namespace = "TESTDB.sparse"`))
+	if s.AtLeast(8, 0) {
+		w.Fail("apply", "-auto-approve").Has(`lacks the role { role: "directShardOperations", db: "admin" }`)
+		for _, shard := range s.Shards[:2] {
+			s.Set(shard).Admin(`{"grantRolesToUser":"members","roles":["directShardOperations"]}`)
+		}
+	}
+	w.Run("apply", "-auto-approve").Has("1 added")
 }
 
 func failedLoginsAreExplained(s Secured) {

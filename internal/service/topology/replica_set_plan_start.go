@@ -128,7 +128,7 @@ func planFirstLogin(name string, now setState, later []plan.Warning) plan.Plan {
 
 func firstLogin(set string, primary catalog.Server, login catalog.Login) plan.Step {
 	var roles []bson.D
-	for _, role := range catalog.ProviderRoles {
+	for _, role := range primary.LoginRoles() {
 		roles = append(roles, bson.D{plan.Field("role", role), plan.Field("db", "admin")})
 	}
 	step := plan.Step{
@@ -149,5 +149,5 @@ func firstLogin(set string, primary catalog.Server, login catalog.Login) plan.St
 		way = "through the localhost exception"
 	}
 	return step.WithWarning("The provider's login will be created in "+set,
-		"The set has no user. The provider gets in %s, and creates %s.%s with the roles %s.", way, login.Database, login.Name, strings.Join(catalog.ProviderRoles, ", "))
+		"The set has no user. The provider gets in %s, and creates %s.%s with the roles %s.", way, login.Database, login.Name, strings.Join(primary.LoginRoles(), ", "))
 }
