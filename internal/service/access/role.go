@@ -160,6 +160,10 @@ func (m *roleModel) PlanDestroy() (mongo.Planner, error) {
 	return lifecycle.PlanFrom(seen.observe, func(now roleState) (plan.Plan, error) { return planDropRole(seen.address, now) }), nil
 }
 
+func (m *roleModel) DestroyEffect() string {
+	return "The role will be dropped, and every user and role that has it loses it."
+}
+
 func listRoles(ctx context.Context, client *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	listing.IDs, listing.Incomplete = listEverywhere(ctx, client, inventory, func(target *plan.Target) ([]name, error) { return readRoleNames(ctx, client, target) })
 	return listing

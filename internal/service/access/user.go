@@ -154,6 +154,10 @@ func (m *userModel) PlanDestroy() (mongo.Planner, error) {
 	return lifecycle.PlanFrom(seen.observe, func(now userState) (plan.Plan, error) { return planDropUser(seen.address, now) }), nil
 }
 
+func (m *userModel) DestroyEffect() string {
+	return "The user will be dropped, and its clients logged out."
+}
+
 func listUsers(ctx context.Context, client *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	listing.IDs, listing.Incomplete = listEverywhere(ctx, client, inventory, func(target *plan.Target) ([]name, error) { return readUserNames(ctx, client, target) })
 	return listing

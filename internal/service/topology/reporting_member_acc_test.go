@@ -172,13 +172,13 @@ func TestReportingMemberRefusedAtPlan(t *testing.T) {
 	}
 	s.Reconfigure(east, `{"tags":{"dc":"east"}}`)
 	s.Reconfigure(west, `{"tags":{"dc":"west"}}`)
-	s.Reconfigure("", `{"getLastErrorModes":{"both":{"dc":2}}}`)
 
 	refused(Member("it", "db9", HiddenMember), "db9:27017 is not a member of rs", east)
 	refused(Member("it", sandbox.ClosedPort(t.Context()), HiddenMember, "add = true"), "is unreachable")
 	refused(Member("it", primary.Host, HiddenMember), "is the primary of rs", "step_down = true")
 	refused(Member("it", east, HiddenMember, `shard = "rs"`), "Omit shard")
 	refused(Member("it", east, ReportingTag), "Unmanaged settings", `"dc" = "east"`, "terraform import")
+	s.Reconfigure("", `{"getLastErrorModes":{"both":{"dc":2}}}`)
 	w.Write(Member("it", east, ReportingTag)).Run("import", "mongoshard_reporting_member.it", east)
 	refused(Member("it", east, ReportingTag), "The write concern both of rs would break")
 	w.Run("state", "rm", "mongoshard_reporting_member.it")
