@@ -27,6 +27,12 @@ func observeCollection(ctx context.Context, c *mongo.Client, wanted collectionSp
 	if err := observeKeyChange(ctx, c, wanted, &now); err != nil {
 		return now, err
 	}
+	keyIndex := catalog.Index{Key: wanted.Key, Unique: wanted.Unique}
+	if query := (indexState{}).duplicatesQuery(keyIndex); query != nil && now.Sharding == nil && now.Contents.HasDocuments() {
+		if now.Duplicates, err = countAmongFirst(ctx, c, now.Namespace, catalog.SimpleCollation, query); err != nil {
+			return now, err
+		}
+	}
 	now.Exposure, err = observeExposure(ctx, c, now.OwnExpiry(wanted.Options.expiry()), now.CollectionState, siblings.Expiries)
 	return now, err
 }

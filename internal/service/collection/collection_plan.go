@@ -33,6 +33,8 @@ type collectionState struct {
 	// DeclaredIndexes are those of the mongoshard_index resources that have been planned so far.
 	DeclaredIndexes []catalog.Index
 	Exposure        exposure
+	// Duplicates counts the key's values that some of the first documents share. It is read for a new unique key.
+	Duplicates catalog.Count
 }
 
 // CheckOptions refuses a key that cannot go with the collection's options.
@@ -47,6 +49,9 @@ func (s collectionSpec) CheckOptions() error {
 func (s collectionSpec) checkContents(now collectionState) error {
 	if err := s.refuse(s.ContentFaults(now.Contents)); err != nil {
 		return err
+	}
+	if now.Duplicates.Documents > 0 {
+		return plan.Refuse("unique", "Invalid shard key for "+s.Namespace.String(), "Documents share their values of %s. Remove the duplicates first, or remove unique.", wording.List(s.Key.Names()))
 	}
 	for _, index := range now.DeclaredIndexes {
 		index = resolveOn(now.CollectionState, index)

@@ -46,13 +46,18 @@ func observeIndexChange(ctx context.Context, c *mongo.Client, namespace keyspace
 	count := func(into *catalog.Count, stages []bson.D) func(context.Context) error {
 		return func(ctx context.Context) (err error) {
 			if stages != nil {
-				*into, err = c.Count(ctx, namespace, wanted.Collation, slices.Insert(stages, 0, mongo.Doc("$limit", catalog.CountLimit))...)
+				*into, err = countAmongFirst(ctx, c, namespace, wanted.Collation, stages)
 			}
 			return err
 		}
 	}
 	err = mongo.Together(ctx, count(&now.Duplicates, now.duplicatesQuery(wanted)), count(&now.Arrays, now.arraysQuery(wanted)))
 	return now, err
+}
+
+// countAmongFirst looks at no more documents than a plan can afford.
+func countAmongFirst(ctx context.Context, c *mongo.Client, namespace keyspace.Namespace, collation catalog.Collation, stages []bson.D) (catalog.Count, error) {
+	return c.Count(ctx, namespace, collation, slices.Insert(stages, 0, mongo.Doc("$limit", catalog.CountLimit))...)
 }
 
 func requireIndexFeatures(ctx context.Context, c *mongo.Client, wanted catalog.Index, now indexState) error {

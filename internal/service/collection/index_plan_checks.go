@@ -119,6 +119,8 @@ func (s indexState) checkTimeSeries(wanted catalog.Index) error {
 		case series.IsMeta(field.Name):
 		case field.Hashed || field.IsWildcard() || field.Type == keyspace.Planar || field.Name == series.TimeField && field.Type != "":
 			return s.refuse("key", "In a time series, %q can be indexed only by its values. Hashed, wildcard and 2d fields must be parts of the meta field.", field.Name)
+		case field.Type == keyspace.Spherical && wanted.Collated():
+			return s.refuse("collation", `In a time series, a 2dsphere index on a measurement has no collation. Write collation = { locale = "simple" }.`)
 		case wanted.Sparse && field.Name != series.TimeField:
 			return s.refuse("sparse", "In a time series, an index on the measurement %q cannot be sparse. Use partial_filter.", field.Name)
 		}

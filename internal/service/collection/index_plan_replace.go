@@ -82,8 +82,9 @@ func (s indexState) mayDrop(name string) bool {
 // isMadeForKey reports whether it is the index that came with the shard key, or with a time series.
 func (s indexState) isMadeForKey(i catalog.Index) bool {
 	name := strings.TrimSuffix(i.Name, keyIndexSuffix)
+	staysKey := s.ShardedOn(i.Key) && (s.Siblings.Collection == nil || s.Siblings.Collection.Key.Equal(i.Key))
 	return i.Expiry() == nil && (name == i.Key.IndexName() || name == s.TimeSeries.BucketKey(i.Key).IndexName()) &&
-		(s.ShardedOn(i.Key) && i.Covers(i.Key) || s.TimeSeries != nil && i.Key.Equal(s.TimeSeries.OwnIndexKey()))
+		(staysKey && i.Covers(i.Key) || s.TimeSeries != nil && i.Key.Equal(s.TimeSeries.OwnIndexKey()))
 }
 
 func (s indexState) refuseRival(name string, wanted catalog.Index) *plan.Refusal {
