@@ -15,4 +15,5 @@ resource "mongoshard_presplit" "visits" {
     over     = "hash"
     prefixes = [for day in local.days : jsonencode({ day = day })]
   }
+  merge_retired = true
 }

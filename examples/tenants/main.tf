@@ -13,13 +13,13 @@ resource "mongoshard_collection" "tickets" {
   key       = [{ field = "tenant_id" }, { field = "_id" }]
 }
 
-# Keys outside every range may go to any shard, so the other tenants need ranges too.
+# Keys outside every range may go to any shard, so the other tenants need a range too.
 resource "mongoshard_zone_ranges" "tickets" {
   namespace = mongoshard_collection.tickets.namespace
   key       = mongoshard_collection.tickets.key
   ranges = {
-    below = { zone = mongoshard_zone.shared.name, max = jsonencode({ tenant_id = 42 }) }
-    large = { zone = mongoshard_zone.dedicated.name, prefix = jsonencode({ tenant_id = 42 }) }
-    above = { zone = mongoshard_zone.shared.name, min = jsonencode({ tenant_id = 43 }) }
+    others = { zone = mongoshard_zone.shared.name, fallback = true }
+    large  = { zone = mongoshard_zone.dedicated.name, prefix = jsonencode({ tenant_id = 42 }) }
   }
+  move_documents = true
 }

@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/action"
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -48,6 +46,7 @@ func TestSecuredCluster(t *testing.T) {
 	everySetCanBeRead(s)
 	unreadableDataIsSaidToBeUnchecked(s)
 	tried += furtherRolesWork(s, furtherRoles)
+	tried += operationsWork(s)
 	guideCoversEveryResource(t, tried, mainRoles+furtherRoles)
 }
 
@@ -62,16 +61,10 @@ func rolesInGuide(t *testing.T) (main, shard, further string) {
 
 func guideCoversEveryResource(t *testing.T, tried, roles string) {
 	t.Helper()
-	isAction := make(map[string]bool)
-	for _, newAction := range provider.New("test")().(framework.ProviderWithActions).Actions(t.Context()) {
-		var metadata action.MetadataResponse
-		newAction().Metadata(t.Context(), action.MetadataRequest{}, &metadata)
-		isAction[metadata.TypeName] = true
-	}
 	for _, newResource := range provider.New("test")().Resources(t.Context()) {
 		var metadata resource.MetadataResponse
 		newResource().Metadata(t.Context(), resource.MetadataRequest{}, &metadata)
-		if !isAction[metadata.TypeName] && !strings.Contains(tried, `resource "`+metadata.TypeName+`"`) {
+		if !strings.Contains(tried, `resource "`+metadata.TypeName+`"`) {
 			t.Errorf("%s is not tried with the roles in the guide", metadata.TypeName)
 		}
 	}

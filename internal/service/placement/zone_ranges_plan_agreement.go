@@ -18,6 +18,9 @@ type Declared struct {
 // checkAgreement refuses to apply a key under other ranges than those that are meant to hold.
 // The balancer, or a reshard, would place the documents before mongoshard_zone_ranges is applied.
 func checkAgreement(attribute string, namespace keyspace.Namespace, inForce, managed Declared) error {
+	if inForce.Key == nil && !inForce.Partial {
+		return plan.Refuse(attribute, namespace.String()+" cannot keep its zone ranges", "This plan unshards it, and an unsharded collection has none. Remove its mongoshard_zone_ranges.")
+	}
 	lacking := func(from, in Declared) (texts []string) {
 		for _, r := range from.Ranges {
 			i, found := keyspace.FindRange(in.Ranges, r.Range)

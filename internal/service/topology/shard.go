@@ -12,6 +12,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/service/placement"
 )
 
 func newShard() lifecycle.Definition {
@@ -158,7 +159,7 @@ func (m *shardModel) PlanDestroy() (mongo.Planner, error) {
 	}
 	return lifecycle.PlanFrom(observe, func(now drainState) (plan.Plan, error) {
 		return planDrain(m.ImportID(), m.DrainTo.ValueString(), now)
-	}), nil
+	}), placement.AnnounceDeparture(m.Run, placement.Departure{Shard: m.ImportID(), Cause: "Draining " + m.ImportID(), Attribute: "on_destroy"})
 }
 
 func observeTopology(ctx context.Context, client *mongo.Client) (catalog.Topology, error) {

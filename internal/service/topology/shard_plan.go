@@ -57,7 +57,7 @@ func planAddShard(wanted shardSpec, now catalog.Topology) (plan.Plan, error) {
 		step = step.WithWarning("Data will move to the new shard "+wanted.Name, "The balancer gives it a share of all sharded data that no zone holds elsewhere.")
 	}
 	p.Then(step)
-	p.Changes = []plan.Fact{plan.ZonesChange}
+	p.Changes = []plan.Fact{plan.ZonesChange, plan.ServersJoin}
 	return p, nil
 }
 
