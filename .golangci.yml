@@ -37,6 +37,7 @@ linters:
             - "**/internal/keycheck/**"
             - "**/internal/keyspace/**"
             - "**/internal/plan/**"
+            - "**/internal/report/**"
             - "**/internal/wording/**"
             - "**/internal/service/**/*_plan*.go"
           deny:

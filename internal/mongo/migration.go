@@ -23,9 +23,11 @@ const (
 // and releases differ in the code with which they refuse a split.
 func obstacleIn(step plan.Step, err error) plan.Obstacle {
 	switch {
+	case HasCode(err, CodeUnauthorized):
+		return plan.Denied
 	case HasCode(err, codeOperationFailed) && strings.Contains(err.Error(), "orphan"):
 		return plan.CleanupPending
-	case HasCode(err, codeChunkTooBig), step.Name() == "split" && isRefusal(err) && !HasCode(err, CodeUnauthorized):
+	case HasCode(err, codeChunkTooBig), step.Name() == "split" && isRefusal(err):
 		return plan.Indivisible
 	}
 	return 0
@@ -113,14 +115,14 @@ func (c *Client) Shares(ctx context.Context, state catalog.CollectionState) ([]c
 	return sharesOf(state, nil, stats), err
 }
 
-// FreeDisk has the bytes free on each shard that holds some of the database, by its replica set's name.
-func (c *Client) FreeDisk(ctx context.Context, database string) (map[string]int64, error) {
+// FreeDisk has the bytes free on each shard, by its replica set's name. A shard gives them only for a database that it has.
+func (c *Client) FreeDisk(ctx context.Context) (map[string]int64, error) {
 	reply, err := Ask[struct {
 		Raw map[string]struct {
 			Used  int64 `bson:"fsUsedSize,truncate"`
 			Total int64 `bson:"fsTotalSize,truncate"`
 		}
-	}](ctx, c, database, Command("dbStats"))
+	}](ctx, c, "admin", Command("dbStats"))
 	free := make(map[string]int64)
 	for seed, disk := range reply.Raw {
 		if set, _, _ := strings.Cut(seed, "/"); disk.Total > 0 {

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -35,11 +36,12 @@ type stepError struct {
 var quotedDocuments = regexp.MustCompile(`(?s)\{.*\}`)
 
 func (e *stepError) Error() string {
-	text := withoutValues(e.err)
+	text := e.err.Error()
 	// The server's message may repeat what the command had.
-	if len(e.step.Secrets) > 0 {
-		text = quotedDocuments.ReplaceAllString(text, "(left out)")
+	if server, answered := errors.AsType[mongo.ServerError](e.err); answered && len(e.step.Secrets) > 0 {
+		text = strings.Replace(text, server.Error(), quotedDocuments.ReplaceAllString(server.Error(), "(left out)"), 1)
 	}
+	text = withoutValues(errors.New(text))
 	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, text, e.step)
 }
 
@@ -102,8 +104,7 @@ func (c *Client) runStage(ctx context.Context, job Job, stage plan.Stage) error 
 			done.step.OnDone()
 		}
 		switch obstacle := obstacleIn(done.step, done.err); {
-		case obstacle != 0 && done.step.OnObstacle != nil:
-			done.step.OnObstacle(obstacle)
+		case obstacle != 0 && done.step.OnObstacle != nil && done.step.OnObstacle(obstacle):
 			failure = cmp.Or(failure, errLookAgain)
 		case done.err != nil && (failure == nil || errors.Is(failure, errLookAgain)):
 			failure = &stepError{done.step, done.err}

@@ -27,8 +27,8 @@ type Step struct {
 	Hazards []Hazard
 	// UnsureIf are the facts that would make the step another, so that a plan cannot foretell it.
 	UnsureIf []Fact
-	// OnObstacle, if set, is told of a refusal that the next plan can work around.
-	OnObstacle func(Obstacle)
+	// OnObstacle, if set, is told of a refusal, and reports whether the next plan can work around it.
+	OnObstacle func(Obstacle) bool
 	// OnDone, if set, is told of a success that the cluster keeps no sign of.
 	OnDone func()
 	// Abort stops what the server would go on with, if the apply is interrupted during the step.
@@ -76,6 +76,8 @@ const (
 	CleanupPending Obstacle = iota + 1
 	// Indivisible means that too many documents share one key value.
 	Indivisible
+	// Denied means that the user lacks the privilege.
+	Denied
 )
 
 // Name is the command's name.

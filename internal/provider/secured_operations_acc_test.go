@@ -21,8 +21,8 @@ func operationsWork(s Secured) string {
 		Block("compact", namespace) + Block("flush_router_config") +
 		Block("balancer", `window = { start = "1:00", stop = "2:00", time_zone = "UTC" }`) +
 		Block("await_balance", namespace, "depends_on = [mongoshard_rebalance.it]")
-	w.Apply(config)
-	acctest.Equal(s.T, s.Count("config.chunks", `{"shard":"shard0"}`), 0)
+	w.Apply(config).Has("config.system.sessions is left to the balancer")
+	acctest.Equal(s.T, s.Count("config.chunks", `{"shard":"shard0","min.a":{"$exists":true}}`), 0)
 
 	// Nothing had enough to gain, so the command itself is tried here.
 	member := options.Client().ApplyURI(s.Shards[0].Members[0].URI()).SetTLSConfig(s.Security.TLS).

@@ -42,6 +42,7 @@ func arrange(p *plan.Plan, now catalog.CollectionState, wanted layout) effort {
 				continue
 			}
 			step := moveStep(now, piece, run.Shard, true)
+			// A range that is too big has just been filled, which the next probe finds.
 			step.OnObstacle = wanted.obstacles.noteMove(arrived)
 			step.Secrets = secretUnless(piece.Range, ends)
 			moved, moveSteps = append(moved, arrived), append(moveSteps, step)

@@ -36,19 +36,28 @@ func (o *obstacles) awaitsCleanup(arrival catalog.Chunk) bool {
 }
 
 // noteMove is a move's OnObstacle.
-func (o *obstacles) noteMove(arrival catalog.Chunk) func(plan.Obstacle) {
-	return func(obstacle plan.Obstacle) {
-		if obstacle == plan.CleanupPending {
+func (o *obstacles) noteMove(arrival catalog.Chunk) func(plan.Obstacle) bool {
+	return func(obstacle plan.Obstacle) bool {
+		switch obstacle {
+		case plan.CleanupPending:
 			o.cleanups = append(o.cleanups, refusedArrival{arrival, time.Now()})
-		} else {
+		case plan.Indivisible:
 			o.tooBig = append(o.tooBig, arrival.Canonical())
+		case plan.Denied:
+			return false
 		}
+		return true
 	}
 }
 
 // noteSplit is a split's OnObstacle.
-func (o *obstacles) noteSplit(r keyspace.Range) func(plan.Obstacle) {
-	return func(plan.Obstacle) { o.indivisible = append(o.indivisible, r.Canonical()) }
+func (o *obstacles) noteSplit(r keyspace.Range) func(plan.Obstacle) bool {
+	return func(obstacle plan.Obstacle) bool {
+		if obstacle == plan.Indivisible {
+			o.indivisible = append(o.indivisible, r.Canonical())
+		}
+		return obstacle == plan.Indivisible
+	}
 }
 
 type obstaclesByCollection map[keyspace.Namespace]*obstacles

@@ -67,7 +67,7 @@ func (s moverState) bytes() (total int64) {
 
 // measure counts index keys, and stops once a range is known to need more than one move.
 func (s moverState) measure(ctx context.Context, client *mongo.Client, ranges []keyspace.Range) error {
-	// No role may read the server's sessions. If a range of them is too large, the server says so.
+	// No built-in role may read the server's sessions. If a range of them is too large, the server says so.
 	if s.isInternal() {
 		for _, r := range ranges {
 			s.sizes[r.Canonical()] = 1

@@ -48,6 +48,12 @@ func (s moverState) unmeasured(f forecast, limit int) (ranges []keyspace.Range) 
 
 // planRound turns the forecast's measured moves into steps. Cures and merges change chunks, so they go alone.
 func (s moverState) planRound(f forecast) (r round) {
+	if s.denied {
+		return round{left: []plan.Warning{{
+			Summary: s.Namespace.String() + " is left to the balancer",
+			Detail:  "The provider's user may not move this collection of the server's. A drain ends once the balancer has.",
+		}}}
+	}
 	if s.cureJumbo(&r); len(r.steps) == 0 {
 		r.steps = s.mergeLeavers(f.moves)
 	}
@@ -63,6 +69,9 @@ func (s moverState) planRound(f forecast) (r round) {
 	}
 	for i := range r.steps {
 		r.steps[i].Secrets, r.steps[i].UnsureIf = boundFields, []plan.Fact{plan.Always}
+		if s.isInternal() {
+			r.steps[i].OnObstacle = s.noteDenial(r.steps[i].OnObstacle)
+		}
 	}
 	return r
 }

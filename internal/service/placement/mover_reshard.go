@@ -101,7 +101,7 @@ func checkReshard(ctx context.Context, client *mongo.Client, now *moverState, f 
 	if uneven := now.Contents.UnevenIndexes(); len(uneven) > 0 {
 		return refuse("Its shards differ in the indexes %s, and a reshard would keep one shard's.", wording.List(uneven))
 	}
-	free, err := client.FreeDisk(ctx, now.Namespace.Database)
+	free, err := client.FreeDisk(ctx)
 	if err != nil {
 		return err
 	}

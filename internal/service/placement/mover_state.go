@@ -6,6 +6,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
 // piece is a chunk, or the part of one that lies in a single zone.
@@ -41,6 +42,8 @@ type moverMemory struct {
 	donors map[string]bool
 	// moved is the bytes of the moves that were made, as they were estimated.
 	moved int64
+	// denied means that the user may not move the server's own collection, as no built-in role may.
+	denied bool
 }
 
 func newMoverMemory() *moverMemory {
@@ -88,3 +91,11 @@ func (s moverState) pieces() (pieces []piece) {
 
 // isInternal marks the server's own collection, which only ever has to leave a shard.
 func (s moverState) isInternal() bool { return s.Namespace.Database == "config" }
+
+// noteDenial is an OnObstacle that leaves any other obstacle to next, if there is one.
+func (m *moverMemory) noteDenial(next func(plan.Obstacle) bool) func(plan.Obstacle) bool {
+	return func(obstacle plan.Obstacle) bool {
+		m.denied = m.denied || obstacle == plan.Denied
+		return m.denied || next != nil && next(obstacle)
+	}
+}
