@@ -22,6 +22,9 @@ func ShardExists(name string) Fact { return Fact("shard " + name) }
 // ZoneExists means that the zone has a shard.
 func ZoneExists(name string) Fact { return Fact("zone " + name) }
 
+// ZoneShrinks means that a shard leaves the zone.
+func ZoneShrinks(name string) Fact { return Fact("fewer shards in " + name) }
+
 // CollectionExists means that the collection has been created.
 func CollectionExists(namespace keyspace.Namespace) Fact {
 	return Fact("collection " + namespace.String())
@@ -37,4 +40,3 @@ func ChunksChange(namespace keyspace.Namespace) Fact { return Fact("chunks of " 
 
 // RangesStored means that a collection's key comes with its zone ranges.
 func RangesStored(namespace keyspace.Namespace) Fact { return Fact("ranges of " + namespace.String()) }
-

@@ -34,7 +34,9 @@ func planZone(wanted zoneSpec, now zoneState) (p plan.Plan) {
 	members := now.Topology.InZone(wanted.Name).Names()
 	joining, leaving := catalog.Without(wanted.Shards, members), catalog.Without(members, wanted.Shards)
 	p.Needs(plan.MissingShards(now.Topology, "shards", joining...)...)
-	p.Changes = []plan.Fact{plan.ZonesChange}
+	if p.Changes = []plan.Fact{plan.ZonesChange}; len(leaving) > 0 {
+		p.Changes = append(p.Changes, plan.ZoneShrinks(wanted.Name))
+	}
 	p.Then(eachShard(joinZone, joining, wanted.Name)...)
 	for _, collection := range now.Collections {
 		placeEmptyRanges(&p, RangeDiff{result: wanted.rangesIn(collection)}, collection, now.Obstacles.of(collection.Namespace))

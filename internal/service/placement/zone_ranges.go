@@ -155,6 +155,20 @@ func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, erro
 	}, nil
 }
 
+// Drifted has the same apply move the documents that a shard's leaving puts outside their zone.
+func (m *zoneRangesModel) Drifted(context.Context, *mongo.Client) (string, error) {
+	shrinks := func(r keyspace.ZoneRange) bool { return m.Run.Brings(plan.ZoneShrinks(r.Zone)) }
+	if m.MoveDocuments.ValueBool() && slices.ContainsFunc(m.declared().Ranges, shrinks) {
+		return "complete", nil
+	}
+	return "", nil
+}
+
+func (m *zoneRangesModel) Compute(context.Context, *mongo.Client) error {
+	m.Complete = types.BoolValue(true)
+	return nil
+}
+
 func (m *zoneRangesModel) DestroyEffect() string {
 	if m.OnDestroy.ValueString() != plan.Remove {
 		return ""

@@ -44,3 +44,17 @@ func TestFallbackRanges(t *testing.T) {
 	w.Write(config("", rest, `other EU fallback = true`)).Fail("plan").Has(`"other" and "rest" overlap`)
 	w.Write(config("", eu, `part US min = jsonencode({ region = "EU", tenant = "m" })`)).Fail("plan").Has(`"eu" and "part" overlap`)
 }
+
+func TestMoveDocumentsFollowsTheZonesShards(t *testing.T) {
+	c := Parallel(t)
+	config := func(shard string) string {
+		return Zone("EU", shard) + Collection(Key("region", "_id")) + Block("zone_ranges", OfCollection, "move_documents = true", "ranges = "+Ranges(Germany))
+	}
+	w := c.Workspace()
+	w.Apply(config("shard1"))
+	c.Add(Coll, `{"region":"DE"}`)
+	w.Write(config("shard2")).Run("plan", "-out=saved").Has("2 to change")
+	w.Run("apply", "saved")
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard2": 1})
+	w.Settled()
+}
