@@ -11,7 +11,7 @@ import (
 )
 
 // Drifter is a model that can differ from the cluster in a way that only a plan
-// can see, as with a password, which state does not hold.
+// can see, as with a password, which state does not hold, or after a sibling's change.
 type Drifter interface {
 	// Drifted names the computed attribute that is to show a difference. It is empty if there is none.
 	Drifted(ctx context.Context, client *mongo.Client) (attribute string, err error)

@@ -97,7 +97,8 @@ func TestEveryStepOfAMemberCanBeInterrupted(t *testing.T) {
 	acctest.Equal(t, StepByStep(t, w, ""), Counts{"replSetReconfig": 2})
 	acctest.Equal(t, s.Member(primary.Host), OrdinaryMember)
 
-	acctest.Equal(t, StepByStep(t, w, Member("added", spare, HiddenMember, "add = true", "votes = 1")), Counts{"replSetReconfig": 2})
+	// It joins, gets its vote, and loses the tag that marked it as added.
+	acctest.Equal(t, StepByStep(t, w, Member("added", spare, HiddenMember, "add = true", "votes = 1")), Counts{"replSetReconfig": 3})
 	acctest.Equal(t, s.Member(spare), HiddenVoter)
 }
 

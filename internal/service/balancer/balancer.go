@@ -185,5 +185,8 @@ func planFor(ctx context.Context, client *mongo.Client, wanted balancerSpec) (pl
 func listBalancer(_ context.Context, _ *mongo.Client, inventory catalog.Inventory) (listing lifecycle.Listing) {
 	// Generated configuration could not describe a setting that the server cannot read.
 	listing.Add(len(inventory.Topology) > 0 && inventory.Balancer.Fault == "", balancerID)
+	if fault := inventory.Balancer.Fault; fault != "" {
+		listing.Incomplete = fmt.Errorf("the balancer is left out, as the server cannot read its %s: write a mongoshard_balancer, which repairs that", fault)
+	}
 	return listing
 }
