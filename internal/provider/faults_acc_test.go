@@ -47,8 +47,9 @@ func TestEveryStepCanBeInterrupted(t *testing.T) {
 	acctest.Equal(t, c.Field("collections", Coll, "noBalance"), "false")
 
 	c.Admin(`{"balancerStart":1}`)
-	Includes(t, StepByStep(t, w, ""), "dropIndexes", "updateZoneKeyRange", "configureCollectionBalancing", "removeShard")
+	Includes(t, StepByStep(t, w, ""), "dropIndexes", "configureCollectionBalancing", "removeShard")
 	acctest.Equal(t, c.Field("shards", "shard2", "host"), "")
+	acctest.Equal(t, len(c.Ranges(Coll)), 2)
 	acctest.Equal(t, c.Zones(), Zones{"TESTDB-EU": {"shard1"}})
 	acctest.Equal(t, c.Count(Coll, `{}`), 100)
 }

@@ -5,6 +5,7 @@ package acctest
 import (
 	"context"
 	"errors"
+	"flag"
 	"log"
 	"os"
 	"path/filepath"
@@ -44,6 +45,11 @@ func Main(m *testing.M) {
 		"MONGODB_SHARD_USERNAME": "", "MONGODB_SHARD_PASSWORD": "", "MONGODB_KEYFILE": "",
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
+	}
+	// Half of a short run of the CLI goes on keys for its local socket to the provider, and on
+	// collecting garbage. Benchmarks pay for both, as users do.
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+		err = errors.Join(err, os.Setenv("TF_DISABLE_PLUGIN_TLS", "1"), os.Setenv("GOGC", "400"))
 	}
 	if err != nil {
 		log.Fatal(err)
