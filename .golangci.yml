@@ -38,6 +38,7 @@ linters:
             - "**/internal/keyspace/**"
             - "**/internal/plan/**"
             - "**/internal/report/**"
+            - "!**/internal/report/*_test.go"
             - "**/internal/wording/**"
             - "**/internal/service/**/*_plan*.go"
           deny:

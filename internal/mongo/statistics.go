@@ -15,6 +15,7 @@ type ChunkTally struct {
 	Collection    collectionEntry
 }
 
+// TallyChunks counts the chunks that match a filter, by collection and shard.
 func (c *Client) TallyChunks(ctx context.Context, filter bson.D) ([]ChunkTally, error) {
 	return Aggregate[ChunkTally](ctx, c, keyspace.Namespace{Database: "config", Collection: "chunks"},
 		Doc("$match", filter),

@@ -129,13 +129,13 @@ func checkBackupLocks(ctx context.Context, client *mongo.Client) error {
 
 // conclude is the plan when no step can be made.
 func (m *mover) conclude() (p plan.Plan, err error) {
-	p.Progress = m.progress()
 	for _, t := range m.tasks {
 		p.Waiting, p.Left, err = cmp.Or(p.Waiting, t.waiting), append(p.Left, t.left...), errors.Join(err, t.stuck)
 	}
 	if p.Waiting != "" {
 		return p, nil
 	}
+	p.Progress = m.progress()
 	return p, err
 }
 

@@ -99,7 +99,7 @@ func planPresplit(wanted presplitSpec, seen *presplitSpec, now presplitState) (p
 	}
 	slices.SortFunc(target.cuts, keyspace.Bound.Compare)
 	target.cuts = slices.CompactFunc(target.cuts, func(a, b keyspace.Bound) bool { return a.Compare(b) == 0 })
-	describePresplit(&p, arrange(&p, now.CollectionState, target), occupied, now.CollectionState)
+	describePresplit(&p, wanted, arrange(&p, now.CollectionState, target), occupied, now.CollectionState)
 	return p, nil
 }
 
@@ -119,13 +119,15 @@ func keepBoundaries(p *plan.Plan, now catalog.CollectionState, keep bool) {
 	}
 }
 
-func describePresplit(p *plan.Plan, work effort, occupied []string, now catalog.CollectionState) {
+func describePresplit(p *plan.Plan, wanted presplitSpec, work effort, occupied []string, now catalog.CollectionState) {
 	if work == (effort{}) && len(occupied) == 0 {
 		return
 	}
 	detail := fmt.Sprintf("Apply makes %s and %s of empty ranges.", wording.Count(work.splits, "split"), wording.Count(work.moves, "move"))
-	if work.merges > 0 {
-		detail += fmt.Sprintf(" It makes %s of chunks whose boundaries are retired, or would leave the hash space uneven.", wording.Count(work.merges, "merge"))
+	if work.merges > 0 && !wanted.EvenHashes {
+		detail += fmt.Sprintf(" It makes %s of chunks whose boundaries are retired.", wording.Count(work.merges, "merge"))
+	} else if work.merges > 0 {
+		detail += fmt.Sprintf(" It makes %s of empty chunks, whose boundaries would leave the hash space uneven.", wording.Count(work.merges, "merge"))
 	}
 	if len(p.Missing) > 0 {
 		detail += " These counts are a forecast: they take the collection to be one empty chunk once its key is applied."

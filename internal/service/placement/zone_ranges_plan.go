@@ -128,16 +128,17 @@ func planZoneRangesDestroy(all bool, now rangesState) (p plan.Plan) {
 	if now.RivalSwaps {
 		p.Needs(anotherSwapRuns(now.CollectionState))
 	}
-	if all || !now.Contents.HasDocuments() {
+	switch {
+	case all || !now.Contents.HasDocuments():
 		p.Then(RemoveRanges(now.Ranges)...)
 		finishSwaps(&p, now.Swaps(), nil, now.CollectionState)
 		if freed := UnzoneHazards("", unzoned, Zoned(now.CollectionState), now.CollectionState); len(freed) > 0 {
 			p.Warn("Documents may leave their zone in "+name, "%s", plan.Losses(freed))
 		}
-	} else if now.Swapping() {
+	case now.Swapping():
 		p.Warn("Balancing stays paused for "+name,
 			"An interrupted apply may have left documents without their zone range. To resume it, apply a mongoshard_zone_ranges that has those ranges, or that confirms their loss.")
-	} else if len(now.Ranges) > 0 {
+	case len(now.Ranges) > 0:
 		p.Warn("Zone ranges stay on "+name,
 			`The collection has documents, which its %s keep in their zones. To remove them, first apply on_destroy = "remove".`, wording.Count(len(now.Ranges), "range"))
 	}

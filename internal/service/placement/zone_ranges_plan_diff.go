@@ -48,6 +48,7 @@ type RangeDiff struct {
 	former []keyspace.ZoneRange
 }
 
+// DiffRanges compares sorted, disjoint ranges on key with the stored ones.
 func DiffRanges(key keyspace.Key, wanted []keyspace.ZoneRange, now catalog.CollectionState) RangeDiff {
 	diff := RangeDiff{result: slices.Clone(wanted)}
 	kept := make([]bool, len(wanted))

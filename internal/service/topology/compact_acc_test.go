@@ -4,6 +4,7 @@ package topology_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestCompactUnderMajorityWrites(t *testing.T) {
 		return onEach(`TESTDB {"collStats":"c"}`, member)[0].Lookup(name).AsInt64()
 	}
 	primary, secondaries := set.Roles()
-	all := append(secondaries, primary)
+	all := append(slices.Clone(secondaries), primary)
 	// Deleted documents keep their space for as long as a snapshot could read them.
 	onEach(`admin {"setParameter":1,"minSnapshotHistoryWindowInSeconds":0}`, all...)
 	random := rand.NewChaCha8([32]byte{})

@@ -72,7 +72,7 @@ func planKeepShard(name string, now catalog.Topology) (plan.Plan, error) {
 
 // notInitiated is nil unless a member says so itself. One that the provider cannot reach may still be in mongos's reach.
 func notInitiated(seed Seed, member catalog.Candidate) *plan.Refusal {
-	if member.Err != nil || !member.AwaitsSet {
+	if !member.AwaitsSet {
 		return nil
 	}
 	return plan.Refuse("hosts", "The replica set "+seed.Set+" is not initiated",
