@@ -19,6 +19,9 @@ import (
 func zonedCluster(b *testing.B) *acctest.Cluster {
 	b.Helper()
 	c := acctest.Start(b, sandbox.Options{Shards: 3})
+	if c.AtLeast(7, 0) {
+		c.SetOnConfigServers("balancerMigrationsThrottlingMs", 1000)
+	}
 	c.Admin(`{"balancerStop":1}`, `{"enableSharding":"TESTDB","primaryShard":"shard0"}`,
 		`{"addShardToZone":"shard1","zone":"TESTDB-0"}`, `{"addShardToZone":"shard2","zone":"TESTDB-1"}`)
 	return c
@@ -134,8 +137,8 @@ func BenchmarkMovesToEven(b *testing.B) {
 func BenchmarkRebalanceMethods(b *testing.B) {
 	for _, method := range []string{"move", "reshard"} {
 		b.Run(method, func(b *testing.B) {
-			// Short timers take the five idle minutes out of a reshard.
-			c := acctest.Start(b, sandbox.Options{Shards: 3, ShortTimers: true})
+			// The sandbox's short timers take the five idle minutes out of a reshard.
+			c := acctest.Start(b, sandbox.Options{Shards: 3})
 			if !c.AtLeast(8, 0) {
 				figure("documents a second by "+method, "not measured before 8.0", "")
 				return
