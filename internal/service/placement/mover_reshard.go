@@ -20,10 +20,10 @@ const (
 	methodReshard = "reshard"
 )
 
-// The rates are those of BenchmarkRebalanceMethods, which the guide "Moving data" gives with their method.
+// The rates are those of BenchmarkRebalanceMethods, which the guide "Performance" gives with their method.
 const (
-	movedPerSecond     = 15_000
-	reshardedPerSecond = 45_000
+	movedPerSecond     = 20_000
+	reshardedPerSecond = 43_000
 	// reshardFloor is the server's minimum for any reshard.
 	reshardFloor = 5 * time.Minute
 )

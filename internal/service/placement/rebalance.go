@@ -93,7 +93,11 @@ func (s rebalanceSpec) preview(ctx context.Context, client *mongo.Client) (plan.
 		subject = s.Namespace.String()
 	}
 	if err == nil && len(m.tasks) > 0 {
-		p.Warn("Data will move in "+subject, "As the cluster is now, about %s is out of place.%s", wording.Bytes(m.bytesLeft()), despiteBalancer(m.tasks[0].balancer))
+		amount := "Whatever is out of place at apply moves. As the cluster is now, nothing is."
+		if left := m.bytesLeft(); left > 0 {
+			amount = "As the cluster is now, about " + wording.Bytes(left) + " is out of place."
+		}
+		p.Warn("Data will move in "+subject, "%s%s", amount, despiteBalancer(m.tasks[0].balancer))
 	}
 	return p, err
 }
@@ -102,9 +106,9 @@ func (s rebalanceSpec) preview(ctx context.Context, client *mongo.Client) (plan.
 func despiteBalancer(balancer catalog.BalancerState) string {
 	switch {
 	case balancer.Stopped:
-		return " It moves although the balancer is stopped. If that is for a backup, let the backup end first."
+		return " Data moves although the balancer is stopped. If that is for a backup, let the backup end first."
 	case len(balancer.Window)+len(balancer.DayWindows) > 0:
-		return " It moves at once, also outside the balancer's window."
+		return " Data moves at once, also outside the balancer's window."
 	}
 	return ""
 }
