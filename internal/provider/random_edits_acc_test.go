@@ -59,6 +59,9 @@ const (
 	duplicate = `{"insert":"c","documents":[{"a":100,"b":0}]}`
 )
 
+// staleRefusals are those that a change by hand can bring on a saved plan.
+var staleRefusals = []string{"The cluster changed after the plan", "Balancing is paused", "No zone named"}
+
 func (k walk) edit() {
 	for edits, n := k.wanted.edits(k.random), k.random.IntN(4); n > 0; n-- {
 		edits[k.random.IntN(len(edits))]()
@@ -107,7 +110,7 @@ func (k walk) apply(args ...string) {
 		switch {
 		case tries < 3 && output.Contains("confirm = [") && output.Contains("That cannot be undone"):
 			k.wanted.confirm = Consent(k.T, output)
-		case tries == 0 && slices.Contains(args, "saved") && (output.Contains("The cluster changed after the plan") || output.Contains("Balancing is paused")):
+		case tries == 0 && slices.Contains(args, "saved") && slices.ContainsFunc(staleRefusals, output.Contains):
 		default:
 			k.Fatalf("%v\n%s\n%s", err, output.Text, k.wanted.config())
 		}
