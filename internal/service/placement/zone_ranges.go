@@ -157,8 +157,12 @@ func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, erro
 
 // Drifted has the same apply move the documents that a shard's leaving puts outside their zone.
 func (m *zoneRangesModel) Drifted(context.Context, *mongo.Client) (string, error) {
-	shrinks := func(r keyspace.ZoneRange) bool { return m.Run.Brings(plan.ZoneShrinks(r.Zone)) }
-	if m.MoveDocuments.ValueBool() && slices.ContainsFunc(m.declared().Ranges, shrinks) {
+	if !m.MoveDocuments.ValueBool() {
+		return "", nil
+	}
+	// What is unknown may turn out to be in such a zone, and apply may not make a known value unknown.
+	mayShrink := func(r keyspace.ZoneRange) bool { return r.Zone == "" || m.Run.Brings(plan.ZoneShrinks(r.Zone)) }
+	if declared := m.declared(); declared.Partial || slices.ContainsFunc(declared.Ranges, mayShrink) {
 		return "complete", nil
 	}
 	return "", nil

@@ -3,6 +3,7 @@
 package placement_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
@@ -51,10 +52,16 @@ func TestMoveDocumentsFollowsTheZonesShards(t *testing.T) {
 		return Zone("EU", shard) + Collection(Key("region", "_id")) + Block("zone_ranges", OfCollection, "move_documents = true", "ranges = "+Ranges(Germany))
 	}
 	w := c.Workspace()
+	// The documents never return to a shard, which would wait for its clean-up.
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
 	w.Apply(config("shard1"))
 	c.Add(Coll, `{"region":"DE"}`)
 	w.Write(config("shard2")).Run("plan", "-out=saved").Has("2 to change")
 	w.Run("apply", "saved")
 	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard2": 1})
 	w.Settled()
+
+	const later = `resource "terraform_data" "region" { input = "DE" }` + "\n"
+	w.Apply(later + strings.Replace(config("shard0"), `"DE"`, "terraform_data.region.output", 1))
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1})
 }
