@@ -205,7 +205,11 @@ func TestMovesThroughAnElectionAndAPendingCleanup(t *testing.T) {
 		return true
 	})
 	w.Apply(config(Germany, America)).Has("Apply moves the documents of")
+	// The check compares two counts, so the writer stops for it. The next one numbers its documents afresh.
+	verify()
 	ReachedItsZones(t, c)
+	c.Run("TESTDB", `{"update":"c","updates":[{"q":{},"u":{"$unset":{"written":true}},"multi":true}]}`)
+	verify = c.KeepWriting(Coll, Customer)
 
 	w.Apply(config(`de US prefix = jsonencode({ region = "DE" })`, America))
 	acctest.Equal(t, c.Owned(Coll, `{}`)["shard1"], 0)
