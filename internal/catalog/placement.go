@@ -35,3 +35,11 @@ type Departure struct {
 	// Cleanup is when the copy is due to be deleted, under the server's default delay.
 	Cleanup time.Time
 }
+
+// ZoneAt is the zone of the stored range that has a key. It is empty if none does.
+func (c CollectionState) ZoneAt(point keyspace.Bound) string {
+	if i, zoned := keyspace.Containing(c.Ranges, point); zoned {
+		return c.Ranges[i].Zone
+	}
+	return ""
+}

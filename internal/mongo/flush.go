@@ -7,6 +7,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 // FlushRouters has each mongos in the URI forget its routing table: all of it, or the part for scope.
@@ -20,7 +22,9 @@ func (c *Client) FlushRouters(ctx context.Context, scope string, progress func(s
 	}
 	var failures []error
 	for _, host := range c.options.Hosts {
-		err := c.onHost(ctx, host, c.options.Auth, func(admin *mongo.Database) error { return admin.RunCommand(ctx, request).Err() })
+		err := c.onHost(ctx, host, catalog.MainLogin, func(driver *mongo.Client) error {
+			return driver.Database("admin").RunCommand(ctx, request).Err()
+		})
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", host, c.explainDenial(err, nil, "admin", request)))
 		} else {

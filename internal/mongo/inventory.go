@@ -124,13 +124,13 @@ func (c *Client) memberVersions(ctx context.Context, set catalog.Set) map[string
 		if member.Status.Down {
 			return ""
 		}
-		credential := c.credentialFor(set.Shard)
+		access := AccessTo(set.Shard)
 		if member.Arbiter {
-			credential = nil // An arbiter has no users.
+			access = catalog.NoLogin // An arbiter has no users.
 		}
 		var build struct{ Version string }
-		_ = c.onHost(ctx, member.Host, credential, func(admin *mongo.Database) error {
-			return admin.RunCommand(ctx, Command("buildInfo")).Decode(&build)
+		_ = c.onHost(ctx, member.Host, access, func(driver *mongo.Client) error {
+			return driver.Database("admin").RunCommand(ctx, Command("buildInfo")).Decode(&build)
 		})
 		return build.Version
 	})

@@ -9,6 +9,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 )
 
 // Name tells this client from those of other runs.
@@ -27,8 +29,8 @@ func (c *Client) IsConnected(ctx context.Context, name string) (bool, error) {
 	}})
 	var connected atomic.Bool
 	failures := AllAtOnce(c.options.Hosts, func(host string) error {
-		return c.onHost(ctx, host, c.options.Auth, func(admin *mongo.Database) error {
-			reply, err := admin.RunCommand(ctx, request).Raw()
+		return c.onHost(ctx, host, catalog.MainLogin, func(driver *mongo.Client) error {
+			reply, err := driver.Database("admin").RunCommand(ctx, request).Raw()
 			if err == nil && !reply.Lookup("cursor", "firstBatch", "0").IsZero() {
 				connected.Store(true)
 			}

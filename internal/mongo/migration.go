@@ -58,12 +58,11 @@ func (j Job) holdShards(ctx context.Context, step plan.Step) (release func(), er
 // Departures lists the collection's ranges that left a shard so recently that, under
 // the server's default delay, the shard has yet to delete its copy.
 func (c *Client) Departures(ctx context.Context, state catalog.CollectionState) ([]catalog.Departure, error) {
-	version, err := c.Version(ctx)
-	if err != nil {
+	if _, err := c.open(ctx); err != nil {
 		return nil, err
 	}
 	delay := 15 * time.Minute
-	if version.Has(hourlyCleanup) {
+	if c.server.Version.Has(hourlyCleanup) {
 		delay = time.Hour
 	}
 	age := Doc("$subtract", bson.A{"$$NOW", "$time"})
@@ -97,11 +96,13 @@ func (c *Client) JumboChunks(ctx context.Context, state catalog.CollectionState)
 	return ranges, err
 }
 
+// LockWorker is the operation that a shard runs while fsync has it locked.
+const LockWorker = "fsyncLockWorker"
+
 // BackupLocks lists the shards that fsync has locked.
 func (c *Client) BackupLocks(ctx context.Context) (shards []string, err error) {
-	rows, err := AskAll[struct{ Shard string }](ctx, c, "admin", Command("aggregate", WholeCursor, bson.E{Key: "pipeline", Value: []bson.D{
-		Doc("$currentOp", Doc("allUsers", true)), Doc("$match", Doc("desc", "fsyncLockWorker")), Doc("$project", Doc("shard", 1)),
-	}}))
+	rows, err := AggregateAdmin[struct{ Shard string }](ctx, c,
+		Doc("$currentOp", Doc("allUsers", true)), Doc("$match", Doc("desc", LockWorker)), Doc("$project", Doc("shard", 1)))
 	for _, row := range rows {
 		shards = append(shards, row.Shard)
 	}

@@ -20,15 +20,15 @@ type reshardingRecipient struct {
 // logResharding reports the recipients' progress until the result is called.
 func (c *Client) logResharding(ctx context.Context, step plan.Step) (stop func()) {
 	ctx, stop = context.WithCancel(ctx)
-	request := Command("aggregate", WholeCursor, bson.E{Key: "pipeline", Value: []bson.D{
+	pipeline := []bson.D{
 		Doc("$currentOp", bson.D{{Key: "allUsers", Value: true}, {Key: "localOps", Value: false}}),
 		Doc("$match", Doc("recipientState", Doc("$exists", true))),
-	}})
+	}
 	tflog.Info(ctx, step.Reason+": started")
 	go func() {
 		for Sleep(ctx, progressInterval) == nil {
 			// Progress is a courtesy: the operation goes on if it cannot be read.
-			recipients, _ := AskAll[reshardingRecipient](ctx, c, "admin", request)
+			recipients, _ := AggregateAdmin[reshardingRecipient](ctx, c, pipeline...)
 			for _, r := range recipients {
 				tflog.Info(ctx, fmt.Sprintf("%s: %s is %s, with %d of about %d documents copied", step.Reason, r.Shard, r.State, r.Copied, r.ToCopy))
 			}

@@ -26,7 +26,25 @@ type serverKey struct {
 	access catalog.Access
 }
 
-// onServer lends use a connection to one server, whatever its state. The
+// connectDirectly leads to one server, whatever its state.
+func (c *Client) connectDirectly(host string, access catalog.Access) (*mongo.Client, error) {
+	serverOptions := optionsFor(c.options, host).SetDirect(true)
+	serverOptions.Auth = c.credential(access)
+	return mongo.Connect(serverOptions)
+}
+
+// onHost lends use a connection to one server, and closes it afterwards.
+func (c *Client) onHost(ctx context.Context, host string, access catalog.Access, use func(*mongo.Client) error) error {
+	driver, err := c.connectDirectly(host, access)
+	if err != nil {
+		return err
+	}
+	err = use(driver)
+	_ = driver.Disconnect(ctx) // The answer is in, whatever becomes of the connection.
+	return err
+}
+
+// onServer is onHost for a server that is asked often. The
 // connection is kept once it has worked: a refused login may be created later in the run.
 func (c *Client) onServer(ctx context.Context, host string, access catalog.Access, use func(*mongo.Client) error) error {
 	if err := c.configure(); err != nil {
@@ -36,9 +54,7 @@ func (c *Client) onServer(ctx context.Context, host string, access catalog.Acces
 	if kept, found := c.servers.Load(key); found {
 		return use(kept.(*mongo.Client))
 	}
-	serverOptions := optionsFor(c.options, host).SetDirect(true)
-	serverOptions.Auth = c.credential(access)
-	driver, err := mongo.Connect(serverOptions)
+	driver, err := c.connectDirectly(host, access)
 	if err != nil {
 		return err
 	}

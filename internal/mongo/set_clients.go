@@ -115,19 +115,6 @@ func AccessTo(shard string) catalog.Access {
 	return catalog.MainLogin
 }
 
-// onHost lends use a connection to one server, whatever its state.
-func (c *Client) onHost(ctx context.Context, host string, credential *options.Credential, use func(admin *mongo.Database) error) error {
-	hostOptions := optionsFor(c.options, host).SetDirect(true)
-	hostOptions.Auth = credential
-	driver, err := mongo.Connect(hostOptions)
-	if err != nil {
-		return err
-	}
-	err = use(driver.Database("admin"))
-	_ = driver.Disconnect(ctx) // The answer is in, whatever becomes of the connection.
-	return err
-}
-
 func (c *Client) sendToSet(ctx context.Context, step plan.Step) error {
 	target := step.Target
 	send := func(driver *mongo.Client) error {
@@ -145,7 +132,7 @@ func (c *Client) sendToSet(ctx context.Context, step plan.Step) error {
 		return err
 	}
 	if target.Host != "" {
-		return c.onHost(ctx, target.Host, c.credentialFor(target.Shard), func(admin *mongo.Database) error { return send(admin.Client()) })
+		return c.onHost(ctx, target.Host, AccessTo(target.Shard), send)
 	}
 	return send(driver)
 }

@@ -24,8 +24,8 @@ func (c *Client) Storage(ctx context.Context, shard, host string, namespace keys
 		} `bson:"indexDetails"`
 	}
 	_, err = retryRead(ctx, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, c.onHost(ctx, host, c.credentialFor(shard), func(admin *mongo.Database) error {
-			return admin.Client().Database(namespace.Database).RunCommand(ctx, request).Decode(&reply)
+		return struct{}{}, c.onHost(ctx, host, AccessTo(shard), func(driver *mongo.Client) error {
+			return driver.Database(namespace.Database).RunCommand(ctx, request).Decode(&reply)
 		})
 	})
 	if err != nil && !HasCode(err, CodeNamespaceNotFound) {

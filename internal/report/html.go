@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/health"
@@ -27,15 +28,18 @@ var (
 	pageText string
 	//go:embed page.css
 	pageStyle template.CSS
+)
 
-	page = template.Must(template.New("page").Funcs(template.FuncMap{
+// page is parsed on first use, as Terraform starts the provider several times in every run.
+var page = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"bytes":   wording.Bytes,
 		"count":   wording.Count,
 		"role":    role,
 		"percent": func(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) + "%" },
 		"style":   func() template.CSS { return pageStyle },
 	}).Parse(pageText))
-)
+})
 
 // HTML is the report as one page. Its template escapes every name.
 func (r *Report) HTML() (string, error) {
@@ -44,7 +48,7 @@ func (r *Report) HTML() (string, error) {
 		view.fills[shard.Name] = i
 	}
 	var text strings.Builder
-	err := page.Execute(&text, view)
+	err := page().Execute(&text, view)
 	return text.String(), err
 }
 

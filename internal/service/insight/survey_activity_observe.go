@@ -37,14 +37,12 @@ type currentOp struct {
 	ToCopy int64 `bson:"approxDocumentsToCopy"`
 }
 
-const lockWorker = "fsyncLockWorker"
-
 func (s *surveyor) activity(ctx context.Context) (activity health.Activity, _ error) {
 	exists := mongo.Doc("$exists", true)
 	ops, err := mongo.AggregateAdmin[currentOp](ctx, s.client,
 		mongo.Doc("$currentOp", bson.D{{Key: "allUsers", Value: true}, {Key: "idleConnections", Value: true}}),
 		mongo.Doc("$match", mongo.Doc("$or", []bson.D{
-			mongo.Doc("desc", lockWorker),
+			mongo.Doc("desc", mongo.LockWorker),
 			mongo.Doc("command._shardsvrMoveRange", exists),
 			mongo.Doc("recipientState", exists),
 			append(mongo.Doc("desc", bson.Regex{Pattern: "^IndexBuildsCoordinator"}), mongo.Doc("command.createIndexes", exists)...),
@@ -52,7 +50,7 @@ func (s *surveyor) activity(ctx context.Context) (activity health.Activity, _ er
 		mongo.Doc("$sort", mongo.Doc("shard", 1)),
 	)
 	for _, op := range ops {
-		if op.Desc == lockWorker {
+		if op.Desc == mongo.LockWorker {
 			activity.Locked = append(activity.Locked, op.Shard)
 		} else if task := op.task(); !slices.Contains(activity.Tasks, task) && !strings.HasPrefix(task.Namespace.Collection, "system.") {
 			activity.Tasks = append(activity.Tasks, task)

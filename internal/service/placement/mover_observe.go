@@ -46,16 +46,17 @@ func observeMoves(ctx context.Context, client *mongo.Client, now *moverState, na
 			return f, err
 		}
 	}
-	// A range that turns out to be empty gives way to another, so each pass looks further.
-	for limit := movesPerRound; ; limit *= 2 {
+	if len(now.Departures) > 0 {
 		f = now.forecast(zonesOnly)
-		if len(now.unmeasured(f, movesPerRound)) == 0 {
-			return f, nil
-		}
+	}
+	// A range that turns out to be empty gives way to another, so each pass looks further.
+	for limit := movesPerRound; len(now.unmeasured(f, movesPerRound)) > 0; limit *= 2 {
 		if err := now.measure(ctx, client, now.unmeasured(f, limit)); err != nil {
 			return f, err
 		}
+		f = now.forecast(zonesOnly)
 	}
+	return f, nil
 }
 
 func (s moverState) bytes() (total int64) {

@@ -53,10 +53,10 @@ func (s presplitSpec) checkPins(p *plan.Plan, now catalog.CollectionState) []pin
 	for _, each := range pins {
 		missing := plan.MissingShards(now.Topology, "pinned", each.Shard)
 		p.Needs(missing...)
-		if i, zoned := keyspace.Containing(now.Ranges, each.Point); zoned && len(missing) == 0 {
-			if members := now.Topology.InZone(now.Ranges[i].Zone).Names(); !slices.Contains(members, each.Shard) {
+		if zone := now.ZoneAt(each.Point); zone != "" && len(missing) == 0 {
+			if members := now.Topology.InZone(zone).Names(); !slices.Contains(members, each.Shard) {
 				p.Needs(plan.Refuse("pinned", each.Text+" is pinned outside its zone",
-					"It is in the zone %s, whose shards are: %s. Pin it to one of those.", now.Ranges[i].Zone, wording.List(members)).Until(plan.ZonesChange))
+					"It is in the zone %s, whose shards are: %s. Pin it to one of those.", zone, wording.List(members)).Until(plan.ZonesChange))
 			}
 		}
 	}

@@ -41,11 +41,7 @@ func (s presplitSpec) retired(seen *presplitSpec, now catalog.CollectionState) (
 func (l *layout) gather(chunks []catalog.Chunk, now catalog.CollectionState) {
 	l.wholes = append(l.wholes, keyspace.Range{Min: chunks[0].Min, Max: chunks[len(chunks)-1].Max})
 	isFilled := func(chunk catalog.Chunk) bool { return now.HoldsDocuments(chunk.Range) }
-	zone := ""
-	if i, zoned := keyspace.Containing(now.Ranges, chunks[0].Min); zoned {
-		zone = now.Ranges[i].Zone
-	}
-	takers := eligible(zone, now.Topology.Open().Names(), now.Topology)
+	takers := eligible(now.ZoneAt(chunks[0].Min), now.Topology.Open().Names(), now.Topology)
 	shard := chunks[max(slices.IndexFunc(chunks, isFilled), 0)].Shard
 	for _, chunk := range chunks {
 		if isFilled(chunk) {

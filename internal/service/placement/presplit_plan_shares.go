@@ -18,10 +18,7 @@ func share(group keyspace.Group, turn int, shards []string, wanted presplitSpec,
 		if _, occupied := keyspace.FindRange(now.OccupiedAtFirst, r); occupied {
 			continue
 		}
-		zone := ""
-		if j, zoned := keyspace.Containing(now.Ranges, r.Min); zoned {
-			zone = now.Ranges[j].Zone
-		}
+		zone := now.ZoneAt(r.Min)
 		byZone[zone] = append(byZone[zone], &cells[i])
 	}
 	for zone, members := range byZone {

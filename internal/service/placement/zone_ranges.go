@@ -93,8 +93,10 @@ func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	if err == nil && now.Sharding == nil && len(now.Ranges) > 0 {
 		err = client.Fill(ctx, &now, mongo.Options)
 	}
+	misplaced := false
 	if err == nil && now.Sharding != nil && m.MoveDocuments.ValueBool() {
 		err = client.Fill(ctx, &now, mongo.Chunks)
+		misplaced = len(now.MisplacedChunks()) > 0
 	}
 	key := now.KeyOfRanges(attrs.KeyOf(m.Key))
 	if err != nil || key == nil {
@@ -102,7 +104,7 @@ func (m *zoneRangesModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	}
 	m.Key = attrs.RefreshedKey(ctx, m.Key, key)
 	m.Ranges = refreshedRanges(key, m.Ranges, now.Ranges)
-	m.Complete = types.BoolValue(!now.Swapping() && !now.Placing() && len(now.MisplacedChunks()) == 0 &&
+	m.Complete = types.BoolValue(!now.Swapping() && !now.Placing() && !misplaced &&
 		!slices.ContainsFunc(now.Ranges, func(r catalog.StoredRange) bool { return !now.Fits(r, key) }))
 	return true, nil
 }
