@@ -19,7 +19,7 @@ test: tools
 
 test-matrix:
 	$(MAKE) test MONGODB_VERSION=6.0 TF_CLI=terraform TF_CLI_VERSION=1.5
-	$(MAKE) test MONGODB_VERSION=7.0 TF_CLI=tofu TF_CLI_VERSION=1.9
+	$(MAKE) test MONGODB_VERSION=7.0 TF_CLI=tofu TF_CLI_VERSION=1.9 MIXED_RELEASES=1
 	$(MAKE) test MONGODB_VERSION=8.0 TF_CLI=tofu TF_CLI_VERSION=1.11 CONFIG_SHARD=1
 	$(MAKE) test MONGODB_VERSION=8.3 TF_CLI=terraform TF_CLI_VERSION=1.15
 	@# With this flag 8.3 stands in for 9.0, where a time series is one namespace.

@@ -17,6 +17,14 @@ type BalancerSettings struct {
 	BalanceJumbo  bool
 }
 
+// Windows are those that the server goes by: with any for a day of the week, it ignores the daily one. None means always.
+func (s BalancerSettings) Windows() []Window {
+	if len(s.DayWindows) > 0 {
+		return s.DayWindows
+	}
+	return s.Window
+}
+
 // BalancerState is what was observed of the balancer.
 type BalancerState struct {
 	BalancerSettings

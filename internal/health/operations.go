@@ -184,7 +184,7 @@ func (s *Survey) inWindow() string {
 // Windows words the times at which the balancer may run. None means always.
 func (s *Survey) Windows() []string {
 	windows := []string{}
-	for _, window := range slices.Concat(s.Balancer.Window, s.Balancer.DayWindows) {
+	for _, window := range s.Balancer.Windows() {
 		windows = append(windows, window.String())
 	}
 	return windows

@@ -13,21 +13,29 @@ import (
 // Drifter is a model that can differ from the cluster in a way that only a plan
 // can see, as with a password, which state does not hold, or after a sibling's change.
 type Drifter interface {
-	// Drifted names the computed attribute that is to show a difference. It is empty if there is none.
-	Drifted(ctx context.Context, client *mongo.Client) (attribute string, err error)
+	// DriftAttribute names the computed attribute that shows a difference, and says whether this configuration can have one.
+	DriftAttribute() (name string, mayDrift bool)
+	Drifted(ctx context.Context, client *mongo.Client) (bool, error)
 }
 
-// planDrift reports whether it has made an update of the plan.
-func (l *Resource[M, P]) planDrift(ctx context.Context, wanted P, resp *resource.ModifyPlanResponse) bool {
+// planDrift reports whether the plan is an update, given whether the configuration has changed.
+//
+// Apply plans again, and may not make a known value unknown. So an update leaves
+// the attribute unknown whatever the cluster is like, as that can change meanwhile.
+func (l *Resource[M, P]) planDrift(ctx context.Context, wanted P, changed, unsure bool, resp *resource.ModifyPlanResponse) bool {
 	drifter, ok := any(wanted).(Drifter)
-	if !ok || !l.reachable(wanted) || wanted.ImportID() == "" {
-		return false
+	if !ok {
+		return changed
 	}
-	attribute, err := drifter.Drifted(ctx, l.run.Client)
-	if Report(&resp.Diagnostics, "Cannot plan "+l.subject(wanted), err) || attribute == "" {
-		return false
+	attribute, mayDrift := drifter.DriftAttribute()
+	if !changed && mayDrift && l.reachable(wanted) {
+		var err error
+		changed, err = drifter.Drifted(ctx, l.run.Client)
+		Report(&resp.Diagnostics, "Cannot plan "+l.subject(wanted), err)
 	}
-	unknown := tftypes.NewValue(l.declared().Attribute(attribute).GetType().TerraformType(ctx), tftypes.UnknownValue)
-	resp.Plan.Raw = l.declared().With(resp.Plan.Raw, strict.Value{attribute: unknown})
-	return true
+	if changed && (mayDrift || unsure) {
+		unknown := tftypes.NewValue(l.declared().Attribute(attribute).GetType().TerraformType(ctx), tftypes.UnknownValue)
+		resp.Plan.Raw = l.declared().With(resp.Plan.Raw, strict.Value{attribute: unknown})
+	}
+	return changed
 }

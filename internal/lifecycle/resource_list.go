@@ -48,7 +48,7 @@ func (l *Resource[M, P]) listed(ctx context.Context, req list.ListRequest, id st
 		return result, true
 	}
 	if req.IncludeResource {
-		if exists, err := found.Refresh(ctx, l.run.Client); Report(&result.Diagnostics, "Cannot read "+l.subject(found), err) || !exists {
+		if exists, err := found.Refresh(l.run.sharingReads(ctx), l.run.Client); Report(&result.Diagnostics, "Cannot read "+l.subject(found), err) || !exists {
 			return result, err != nil
 		}
 	}

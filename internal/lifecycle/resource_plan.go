@@ -51,7 +51,7 @@ func (l *Resource[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		l.previewApply(ctx, wanted, nil, unknown, diags)
 		return
 	}
-	if !l.planDrift(ctx, wanted, resp) && len(unknown) == 0 && l.meansTheSame(planned, state) {
+	if unsure := len(unknown) > 0; !l.planDrift(ctx, wanted, unsure || !l.meansTheSame(planned, state), unsure, resp) {
 		l.keepPrior(ctx, wanted, req, resp)
 		l.linkPlans(ctx, state, resp)
 	} else if prior := l.decode(ctx, state, diags); prior != nil {

@@ -40,7 +40,7 @@ func (l *Resource[M, P]) refresh(ctx context.Context, state P, resp *resource.Re
 		return false, err
 	}
 	setPrivate(ctx, resp.Private, clusterKey, cluster.ID, &resp.Diagnostics)
-	return state.Refresh(ctx, l.run.Client)
+	return state.Refresh(l.run.sharingReads(ctx), l.run.Client)
 }
 
 func (l *Resource[M, P]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

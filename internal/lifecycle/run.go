@@ -27,6 +27,7 @@ type Run struct {
 	applying atomic.Pointer[applying]
 	locks    memo[string, *semaphore.Weighted]
 	pending  atomic.Int32
+	reads    mongo.SharedReads
 
 	listing sync.Once
 	listed  catalog.Inventory
@@ -56,6 +57,14 @@ func (r *Run) Lock(subject string) *semaphore.Weighted {
 }
 
 func (r *Run) shardLock(name string) *semaphore.Weighted { return r.Lock("migrations of " + name) }
+
+// sharingReads is the context of a refresh. A reused provider cannot tell when the answers have gone out of date.
+func (r *Run) sharingReads(ctx context.Context) context.Context {
+	if r.Reused {
+		return ctx
+	}
+	return r.reads.Join(ctx)
+}
 
 // Connected is the client, for work that cannot wait for apply.
 func (r *Run) Connected() (*mongo.Client, error) {

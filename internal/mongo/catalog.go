@@ -12,7 +12,10 @@ import (
 
 // Topology reads the shards and their zones.
 func (c *Client) Topology(ctx context.Context) (catalog.Topology, error) {
-	return FindConfig[catalog.Shard](ctx, c, "shards", nil, sortBy("_id"))
+	topology, err := share(ctx, "shards", func(ctx context.Context) (catalog.Topology, error) {
+		return FindConfig[catalog.Shard](ctx, c, "shards", nil, sortBy("_id"))
+	})
+	return slices.Clone(topology), err
 }
 
 // DistinctConfig lists, in order, the values of one field in the config database.
@@ -38,6 +41,8 @@ type collectionEntry struct {
 	Resharding   struct{ State string } `bson:"reshardingFields"`
 }
 
+func (e collectionEntry) name() string { return e.ID }
+
 func (e collectionEntry) state() catalog.CollectionState {
 	state := catalog.CollectionState{Namespace: keyspace.UserNamespace(e.ID), TimeSeries: e.TimeSeries}
 	state.SingleNamespace = e.TimeSeries != nil && e.ID == state.Namespace.String()
@@ -59,9 +64,9 @@ func (e collectionEntry) state() catalog.CollectionState {
 	return state
 }
 
-// eitherName matches a collection, whether or not it is a time series.
-func eitherName(field string, namespace keyspace.Namespace) bson.D {
-	return Doc(field, Doc("$in", []string{namespace.String(), namespace.Buckets().String()}))
+// storedNames are those that the catalog may have for a collection, which may be a time series.
+func storedNames(namespace keyspace.Namespace) []string {
+	return []string{namespace.String(), namespace.Buckets().String()}
 }
 
 // Part fills in one part of a collection's state. Parts may run side by side,
@@ -71,7 +76,9 @@ type Part func(context.Context, *Client, *catalog.CollectionState) error
 // Collection reads how a collection is sharded, then the parts.
 func (c *Client) Collection(ctx context.Context, namespace keyspace.Namespace, parts ...Part) (catalog.CollectionState, error) {
 	state := catalog.CollectionState{Namespace: namespace}
-	entries, err := FindConfig[collectionEntry](ctx, c, "collections", eitherName("_id", namespace))
+	entries, err := lookUp(ctx, "sharded collections", storedNames(namespace), func(ctx context.Context, names []string) ([]collectionEntry, error) {
+		return FindConfig[collectionEntry](ctx, c, "collections", oneOf("_id", names))
+	})
 	if err != nil {
 		return state, err
 	}
@@ -121,7 +128,7 @@ func Location(ctx context.Context, c *Client, state *catalog.CollectionState) (e
 
 // ZoneRanges is the part that reads the zone ranges.
 func ZoneRanges(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
-	state.Ranges, err = c.storedRanges(ctx, eitherName("ns", state.Namespace))
+	state.Ranges, err = c.storedRanges(ctx, oneOf("ns", storedNames(state.Namespace)))
 	return err
 }
 

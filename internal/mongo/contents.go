@@ -9,6 +9,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
 )
 
 // Contents is the part that reads the options, indexes and size.
@@ -51,15 +52,21 @@ func Documents(ctx context.Context, c *Client, state *catalog.CollectionState) e
 	return err
 }
 
+// listedCollection is an entry of listCollections.
+type listedCollection struct {
+	Name, Type string
+	Options    bson.Raw
+	Info       struct{ UUID *bson.Binary }
+}
+
+func (l listedCollection) name() string { return l.Name }
+
 // Options is the part that reads what kind of collection it is.
 func Options(ctx context.Context, c *Client, state *catalog.CollectionState) error {
-	type listing struct {
-		Type    string
-		Options bson.Raw
-		Info    struct{ UUID *bson.Binary }
-	}
-	found, err := AskAll[listing](ctx, c, state.Namespace.Database,
-		Command("listCollections", bson.E{Key: "filter", Value: Doc("name", state.Namespace.Collection)}))
+	database := state.Namespace.Database
+	found, err := lookUp(ctx, "collections of "+database, []string{state.Namespace.Collection}, func(ctx context.Context, names []string) ([]listedCollection, error) {
+		return AskAll[listedCollection](ctx, c, database, Command("listCollections", plan.Field("filter", oneOf("name", names)), WholeCursor))
+	})
 	if err != nil || len(found) == 0 {
 		return err
 	}

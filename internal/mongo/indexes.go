@@ -46,7 +46,9 @@ func IndexesByShard(ctx context.Context, c *Client, state *catalog.CollectionSta
 		Building bool
 		Spec     IndexSpec
 	}
-	rows, err := Aggregate[row](ctx, c, state.Namespace, Doc("$indexStats", struct{}{}), Doc("$sort", Doc("name", 1)))
+	rows, err := share(ctx, "indexes of "+state.Namespace.String(), func(ctx context.Context) ([]row, error) {
+		return Aggregate[row](ctx, c, state.Namespace, Doc("$indexStats", struct{}{}), Doc("$sort", Doc("name", 1)))
+	})
 	byShard := make(map[string]catalog.ShardIndexes)
 	if err == nil && !slices.ContainsFunc(rows, func(r row) bool { return r.Spec.Name == "_id_" }) {
 		// With no index on _id, as in a time series, a shard that has no other gives no row.

@@ -38,14 +38,20 @@ var (
 	Sharding             = inBinaries("this provider", 6, 0)
 	AutoMerger           = gatedByFCV("the auto-merger", 7, 0)
 	QueryAnalyzer        = gatedByFCV("analyzeShardKey", 7, 0)
+	MetadataCheck        = gatedByFCV("checkMetadataConsistency", 7, 0)
 	CompoundWildcard     = gatedByFCV("a compound or descending wildcard index", 7, 0)
 	TimeSeriesTTLIndex   = gatedByFCV("a TTL index on a time series", 7, 0)
 	CappedTTLIndex       = gatedByFCV("a TTL index on a capped collection", 8, 0)
 	Unsharding           = gatedByFCV("unsharding", 8, 0)
 	MovingCollections    = gatedByFCV("choosing the shard of a collection", 8, 0)
+	Redistribution       = gatedByFCV("a reshard on the same key", 8, 0)
 	TimeSeriesReshard    = gatedByFCV("resharding or moving a time series", 8, 0, 10)
 	ErrorAndLogAction    = gatedByFCV("the validation action errorAndLog", 8, 1)
+	IndexMatchingByOrder = inBinaries("matching indexes by the order of their options", 8, 1)
 	UserKeyRefine        = inBinaries("refining a time series by its own field names", 8, 3)
+	MetaOnlyZoneRanges   = inBinaries("a new zone range on a sharded time series whose key lacks the time field", 8, 3)
+	StopDraining         = inBinaries("calling a drain off", 8, 3)
+	hourlyCleanup        = inBinaries("a delay of an hour before orphans are deleted", 8, 3)
 	BalancerDayWindows   = gatedByFCV("a window for one day of the week", 8, 3)
 	ConstraintValidation = gatedByFCV("the validation level constraint", 9, 0)
 )
@@ -90,7 +96,7 @@ func (c *Client) Version(ctx context.Context) (Version, error) {
 		return c.server.Version, err
 	}
 	version := c.server.Version
-	fcv, err := c.FeatureCompatibility(ctx)
+	fcv, err := share(ctx, "feature compatibility version", c.FeatureCompatibility)
 	if HasCode(err, CodeUnauthorized) {
 		return version, nil
 	}

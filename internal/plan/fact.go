@@ -22,7 +22,7 @@ func ShardExists(name string) Fact { return Fact("shard " + name) }
 // ZoneExists means that the zone has a shard.
 func ZoneExists(name string) Fact { return Fact("zone " + name) }
 
-// ZoneShrinks means that a shard leaves the zone.
+// ZoneShrinks means that a shard leaves the zone, or may.
 func ZoneShrinks(name string) Fact { return Fact("fewer shards in " + name) }
 
 // CollectionExists means that the collection has been created.

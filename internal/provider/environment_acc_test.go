@@ -85,6 +85,6 @@ func TestEnvironmentKilledAtEveryStep(t *testing.T) {
 	w.TapMembers()
 	acctest.Must(t, os.Rename(filepath.Join(w.Dir, "provider.tf"), filepath.Join(w.Dir, "provider_override.tf")))
 	Includes(t, StepByStep(t, w, w.ReadFile("main.tf").Text),
-		"replSetInitiate", "replSetStepUp", "createUser", "setDefaultRWConcern", "addShard", "replSetReconfig", "shardCollection", "updateZoneKeyRange")
+		"replSetInitiate", "createUser", "setDefaultRWConcern", "addShard", "replSetReconfig", "shardCollection", "updateZoneKeyRange")
 	servesTheShop(t, c)
 }

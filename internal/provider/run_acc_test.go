@@ -70,3 +70,28 @@ func TestShowCommandsListsWhatIsSent(t *testing.T) {
 	w.Apply(config)
 	acctest.Equal(t, w.Writes(), []string{"shardCollection", "update"})
 }
+
+func TestAnEmptyPlanSharesItsReads(t *testing.T) {
+	c := Parallel(t)
+	const n = 12
+	each := func(kind string, attributes ...string) string {
+		return Block(kind, append(attributes, fmt.Sprint("count = ", n))...)
+	}
+	const ofCollection = "namespace = mongoshard_collection.it[count.index].namespace"
+	w := c.Workspace()
+	w.Apply(each("collection", `namespace = "TESTDB.c${count.index}"`, "key = "+Key("a:hashed"), `validation_level = "moderate"`) +
+		each("index", ofCollection, `name = "i"`, "key = "+Key("b")) + each("chunk_size", ofCollection, "size_mb = 2"))
+	w.Tap.Take()
+	w.Settled()
+	if requests, _ := w.Tap.Take(); len(requests) > 2*n {
+		t.Errorf("%d commands for %d collections", len(requests), n)
+	}
+
+	for i := range n {
+		c.Run("TESTDB", fmt.Sprintf(`{"dropIndexes":"c%d","index":%q}`, i, []string{"i", "a_hashed"}[i%2]))
+		c.Admin(fmt.Sprintf(`{"configureCollectionBalancing":"TESTDB.c%d","chunkSize":%d}`, i, 2+i%2))
+	}
+	w.Run("apply", "-auto-approve").Has("6 added, 12 changed")
+	w.Settled()
+	acctest.Equal(t, len(c.Indexes("TESTDB.c1")), 3)
+}

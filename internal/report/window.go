@@ -21,7 +21,7 @@ func (r *Report) Days() []Day {
 	switch {
 	case balancer.Stopped || balancer.Fault != "":
 		return []Day{{Name: "Every day"}}
-	case len(balancer.Window)+len(balancer.DayWindows) == 0:
+	case len(balancer.Windows()) == 0:
 		return []Day{{"Every day", []Stretch{{Size: 100}}}}
 	case len(balancer.DayWindows) == 0:
 		evening, morning := openTimes(balancer.Window[0])

@@ -110,20 +110,17 @@ func (m *userModel) Refresh(ctx context.Context, client *mongo.Client) (bool, er
 	return true, nil
 }
 
-func (m *userModel) Drifted(ctx context.Context, client *mongo.Client) (string, error) {
-	const shownBy = "password_revision"
-	if !attrs.Known(m.PasswordWO, m.PasswordEnv) {
-		return shownBy, nil
-	}
+func (m *userModel) DriftAttribute() (string, bool) {
+	return "password_revision", !m.PasswordWO.IsNull() || !m.PasswordEnv.IsNull()
+}
+
+func (m *userModel) Drifted(ctx context.Context, client *mongo.Client) (bool, error) {
 	password, err := m.password()
-	if password == "" || err != nil {
-		return "", err
+	if err != nil {
+		return false, err
 	}
 	stored, err := m.stored(ctx, client)
-	if stored == nil || stored.hasPassword(password) {
-		return "", err
-	}
-	return shownBy, nil
+	return stored != nil && !stored.hasPassword(password), err
 }
 
 func (m *userModel) Compute(ctx context.Context, client *mongo.Client) error {

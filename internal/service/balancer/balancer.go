@@ -44,7 +44,7 @@ func newBalancer() lifecycle.Definition {
 				Attributes:          windowAttributes(),
 			},
 			"day_windows": schema.ListNestedAttribute{
-				MarkdownDescription: "Times for balancing on given days of the week (MongoDB 8.3+). An open one overrides a closed `window`.",
+				MarkdownDescription: "Times for balancing on given days of the week (MongoDB 8.3+). With any, the server ignores `window`.",
 				Optional:            true,
 				NestedObject:        schema.NestedAttributeObject{Attributes: dayWindowAttributes()},
 				Validators:          []validator.List{listvalidator.NoNullValues()},

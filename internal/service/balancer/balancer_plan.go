@@ -2,7 +2,6 @@ package balancer
 
 import (
 	"fmt"
-	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -63,9 +62,12 @@ func planBalancer(wanted balancerSpec, now catalog.BalancerState) (p plan.Plan) 
 	// Settings go first: the server refuses to start or stop while one is unreadable.
 	writeSettings(&p, wanted.BalancerSettings, now)
 	if wanted.Zoned && len(p.Stages) > 0 {
-		windows, _ := catalog.NormalizeWindows(slices.Concat(wanted.Window, wanted.DayWindows))
+		windows, _ := catalog.NormalizeWindows(wanted.Windows())
 		p.Warn("The balancer's window is stored in the server's time",
 			"On its clock that is %s. It knows no other zone, so a change of summer time shows as drift, which the next apply repairs.", catalog.DescribeWindows(windows))
+	}
+	if len(wanted.Window) > 0 && len(wanted.DayWindows) > 0 && len(p.Stages) > 0 {
+		p.Warn("The balancer ignores window", "Beside day_windows it has no effect, and nothing moves on a day that they leave out. List every day in day_windows.")
 	}
 	flipSwitches(&p, wanted, now)
 	return p

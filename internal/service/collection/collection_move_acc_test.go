@@ -35,6 +35,25 @@ func TestUnshardedCollectionOnItsShard(t *testing.T) {
 	w.Fail("plan").Has("The documents of TESTDB.c would move")
 }
 
+func TestShardingAMovedCollectionKeepsItsIndexes(t *testing.T) {
+	c := ReshardingAlone(t)
+	if !c.AtLeast(8, 0) {
+		return // No collection can be moved.
+	}
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`)
+	c.Insert(Coll, 20, Order)
+	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"customer":1,"ref":1},"name":"once","unique":true},{"key":{"ref":1},"name":"unused","hidden":true}]}`)
+	c.Admin(`{"moveCollection":"TESTDB.c","toShard":"shard1"}`)
+	w, before, sharded := c.Workspace(), c.Indexes(Coll), Collection(Key("customer"), NoZones)
+	if c.AtLeast(8, 1) {
+		w.Write(sharded).Fail("plan").Has("would drop once", "unused", `shard = "shard0"`, `move_from = "shard1"`)
+		w.Apply(Unsharded(`shard = "shard0"`, `move_from = "shard1"`))
+	}
+	w.Apply(sharded)
+	acctest.Equal(t, c.Key(Coll), "{customer:1}")
+	acctest.Equal(t, c.Indexes(Coll), before)
+}
+
 func TestRemovingTheKeyUnshards(t *testing.T) {
 	c := ReshardingAlone(t)
 	shardKey := Key("region", "customer")

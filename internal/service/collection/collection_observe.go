@@ -46,8 +46,15 @@ func observeKeyChange(ctx context.Context, c *mongo.Client, wanted collectionSpe
 	if changes && len(wanted.InitialRanges) > 0 {
 		parts = append(parts, mongo.KeyValues(wanted.Key))
 	}
-	if now.Contents.Exists && now.Resharding() == "" && (changes && now.Sharding != nil || wanted.moves(now.CollectionState) || wanted.Options.expiry() != nil) {
+	if now.Contents.Exists && now.Resharding() == "" && (changes && (now.Sharding != nil || now.Moved != nil) || wanted.moves(now.CollectionState) || wanted.Options.expiry() != nil) {
 		parts = append(parts, mongo.IndexesByShard)
+	}
+	if changes && now.Moved != nil && now.Resharding() == "" {
+		version, err := c.Version(ctx)
+		if now.MatchesIndexesByOrder = version.Has(mongo.IndexMatchingByOrder); err != nil {
+			return err
+		}
+		parts = append(parts, mongo.Location)
 	}
 	switch err := c.Fill(ctx, &now.CollectionState, parts...); {
 	case err != nil:
@@ -129,4 +136,16 @@ func isKeyIndexed(ctx context.Context, c *mongo.Client, now catalog.CollectionSt
 	err := c.Fill(ctx, &now, mongo.Multikey(now.Sharding.Key))
 	_, found := now.Contents.KeyIndex(now.Sharding.Key)
 	return found, err
+}
+
+// keyIndexes is mongo.Indexes for a refresh. It first tries the read that the collection's index resources will share.
+func keyIndexes(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
+	if err := mongo.IndexesByShard(ctx, c, now); err != nil && !mongo.HasCode(err, mongo.CodeUnauthorized) {
+		return err
+	}
+	if shards := now.Contents.ByShard; len(shards) > 0 && len(now.Contents.UnevenIndexes()) == 0 {
+		now.Contents.Indexes = shards[0].Built
+		return nil
+	}
+	return mongo.Indexes(ctx, c, now)
 }

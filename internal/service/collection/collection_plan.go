@@ -35,6 +35,8 @@ type collectionState struct {
 	Exposure        exposure
 	// Duplicates counts the key's values that some of the first documents share. It is read for a new unique key.
 	Duplicates catalog.Count
+	// MatchesIndexesByOrder is read for the first key of a collection that was moved.
+	MatchesIndexesByOrder bool
 }
 
 // CheckOptions refuses a key that cannot go with the collection's options.
@@ -117,7 +119,7 @@ func (s collectionState) key() keyspace.Key {
 func planKey(p *plan.Plan, wanted collectionSpec, now collectionState) (err error) {
 	switch {
 	case now.Sharding == nil:
-		err = cmp.Or(wanted.checkContents(now), firstSharding(p, wanted, now.CollectionState))
+		err = cmp.Or(wanted.checkContents(now), checkIndexesSurvive(wanted, now), firstSharding(p, wanted, now.CollectionState))
 	case !now.ShardedOn(wanted.Key):
 		err = changeKey(p, wanted, now)
 	case now.Sharding.Unique != wanted.Unique:

@@ -59,3 +59,39 @@ func checkEvenIndexes(attribute string, now catalog.CollectionState, newKey keys
 		"These are missing on some shard, unfinished, or defined in two ways: %s. Every shard would get one shard's indexes, which can drop a unique index or spread an expiry. First let each finish, apply its mongoshard_index, or drop it.",
 		wording.List(uneven))
 }
+
+// checkIndexesSurvive avoids a fault of MongoDB 8.3, in sharding documents that are not on their database's primary
+// shard. It drops each index whose options are stored in another order than they are listed, and then fails.
+func checkIndexesSurvive(wanted collectionSpec, now collectionState) error {
+	if !now.MatchesIndexesByOrder || now.Shard == now.Primary || !now.Contents.HasDocuments() {
+		return nil
+	}
+	var lost []string
+	for _, listed := range now.Contents.Indexes {
+		if slices.ContainsFunc(now.Contents.Copies(catalog.Named(listed.Name)), func(stored catalog.Index) bool {
+			return !slices.Equal(optionNames(stored), optionNames(listed))
+		}) {
+			lost = append(lost, listed.Name)
+		}
+	}
+	// The server stores unique before the key, and lists it after.
+	if wanted.Unique && len(lost) == 0 {
+		lost = append(lost, wanted.Key.IndexName())
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return plan.Refuse("key", now.Namespace.String()+" cannot be sharded where it is",
+		"It is on %s, and its database's primary shard is %s. This release of MongoDB would drop %s there, and then fail. First apply these, with no key:\n\n  shard     = %[2]q\n  move_from = %[1]q",
+		now.Shard, now.Primary, wording.List(lost))
+}
+
+// optionNames leaves out the collation, which is listed even where it is not stored.
+func optionNames(index catalog.Index) (names []string) {
+	for _, option := range definitionOf(index) {
+		if option.Key != "collation" {
+			names = append(names, option.Key)
+		}
+	}
+	return names
+}

@@ -26,7 +26,7 @@ func (m *collectionModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	// A plan refreshes every collection, so each reads no more than it shows.
 	var parts []mongo.Part
 	if sharded {
-		parts = append(parts, mongo.Indexes)
+		parts = append(parts, keyIndexes)
 	}
 	if !sharded || importing || m.hasOptions() {
 		parts = append(parts, mongo.Options)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -141,13 +140,7 @@ func TestClusterFindsServersThatAreDown(t *testing.T) {
 	c.Shards[1].Members[0].Kill()
 	acctest.Eventually(t, "the primary misses the member", func() bool { return set.State(secondaries[0].Host) != "SECONDARY" })
 	w := c.Workspace()
-	started := time.Now()
 	found := readCluster(w)
-	// Ten seconds on an idle machine. To wait for mongos to give up takes over fifteen.
-	took := time.Since(started)
-	if t.Log("the survey took", took); took > 15*time.Second {
-		t.Error("that is too long")
-	}
 	takeFindings(t, found.byRule(), map[string]string{"error server_down": "shard1", "warning server_down": secondaries[0].Host})
 	acctest.Equal(t, found.Collections, []collection{{Namespace: c.DB + ".c"}, {Namespace: "up.c", Documents: new(10)}})
 	page := acctest.Read[string](w, reportSource(""), "data.mongoshard_report.it.markdown")

@@ -5,11 +5,14 @@ package insight_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
@@ -35,6 +38,11 @@ func onTwoShards(c *acctest.Cluster) {
 	c.Admin(`{"shardCollection":"TESTDB.c","key":{"region":1,"customer":1}}`,
 		`{"moveRange":"TESTDB.c","min":{"region":"M","customer":0},"max":{"region":{"$maxKey":1},"customer":{"$maxKey":1}},"toShard":"shard1","waitForDelete":true}`)
 	c.Insert(Coll, 100, Order)
+}
+
+func closeWindow(c *acctest.Cluster) {
+	later := time.Now().Add(6 * time.Hour)
+	StoreSetting(c, "balancer", fmt.Sprintf(`{"activeWindow":{"start":"%d:00","stop":"%[1]d:30"}}`, later.Hour()))
 }
 
 func directly(t *testing.T, c *acctest.Cluster, shard int, command string) {
@@ -116,8 +124,7 @@ func faults(t *testing.T) map[string]fault {
 		},
 		"a zone move that waits for the window": {
 			provoke: func(c *acctest.Cluster, w *acctest.Workspace) {
-				later := time.Now().Add(6 * time.Hour)
-				StoreSetting(c, "balancer", fmt.Sprintf(`{"activeWindow":{"start":"%d:00","stop":"%[1]d:30"}}`, later.Hour()))
+				closeWindow(c)
 				misplace(c, w)
 			},
 			findings: map[string]string{"warning misplaced_chunks": "in the balancer's window"},
@@ -134,6 +141,21 @@ func faults(t *testing.T) map[string]fault {
 				w.Run("apply", "-auto-approve")
 				acctest.Eventually(t, "the chunk has moved", func() bool { return !slices.Contains(c.Owners(Coll), "shard0") })
 			},
+		},
+		"lopsided data": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				closeWindow(c)
+				Lopsided(c, `{"customer":1}`, 450, func(i int) bson.D { return Padded(Customer(i)...) })
+			},
+			findings: map[string]string{"warning lopsided_data": "mongoshard_rebalance"},
+			cure:     applying(rebalance),
+		},
+		"a window that the server cannot read": {
+			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
+				StoreSetting(c, "balancer", `{"activeWindow":{"start":"9am","stop":"5:00"}}`)
+			},
+			findings: map[string]string{"error broken_balancer_settings": "Apply mongoshard_balancer"},
+			cure:     applying(Block("balancer")),
 		},
 		"a jumbo chunk": {
 			provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
@@ -238,10 +260,28 @@ func TestADrainAndAnUpgradeAreFinishedAsNamed(t *testing.T) {
 		provoke: func(c *acctest.Cluster, _ *acctest.Workspace) {
 			confirm := map[bool]string{true: `,"confirm":true`}[c.AtLeast(7, 0)]
 			c.Admin(fmt.Sprintf(`{"setFeatureCompatibilityVersion":%q%s}`, earlier, confirm))
+			// Only the matrix installs a second release.
+			if os.Getenv("MIXED_RELEASES") != "" {
+				upgradeARouter(t, c, earlier, present)
+			}
 		},
 		findings: map[string]string{"warning fcv_behind": fmt.Sprintf("version = %q and change_from = %q", present, earlier)},
 		cure:     applying(Block("feature_compatibility", fmt.Sprintf("version = %q\nchange_from = %q", present, earlier))),
 	})
+}
+
+// upgradeARouter is the last step of an upgrade.
+func upgradeARouter(t *testing.T, c *acctest.Cluster, from, to string) {
+	t.Helper()
+	router, err := c.SpareRouter(t.Context())
+	acctest.Must(t, err)
+	reader := c.Workspace()
+	for _, release := range []string{from, to} {
+		acctest.Must(t, router.RestartAs(t.Context(), release))
+		acctest.Eventually(t, "mixed_versions follows the router to "+release, func() bool {
+			return (len(FindingsOf(reader)["warning mixed_versions"]) > 0) == (release == from)
+		})
+	}
 }
 
 func TestThePipelineGateLetsARepairThrough(t *testing.T) {

@@ -107,7 +107,7 @@ func despiteBalancer(balancer catalog.BalancerState) string {
 	switch {
 	case balancer.Stopped:
 		return " Data moves although the balancer is stopped. If that is for a backup, let the backup end first."
-	case len(balancer.Window)+len(balancer.DayWindows) > 0:
+	case len(balancer.Windows()) > 0:
 		return " Data moves at once, also outside the balancer's window."
 	}
 	return ""

@@ -5,6 +5,7 @@ package placement_test
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -172,6 +173,40 @@ func TestRebalanceByResharding(t *testing.T) {
 	acctest.Equal(t, c.Field("collections", Coll, "uuid") != uuid, true)
 	acctest.Equal(t, c.Ranges(Coll), ranges)
 	acctest.Equal(t, c.Field("collections", Coll, "maxChunkSizeBytes"), "1048576")
+	ReachedItsZones(t, c)
+}
+
+func TestAReshardIsJoinedAfterAKillAndThroughAnElection(t *testing.T) {
+	if t.Parallel(); !acctest.Shared(t).AtLeast(8, 0) {
+		return // TestRebalanceByResharding has the refusal.
+	}
+	c := acctest.Start(t, sandbox.Options{Shards: 3, ShardMembers: []int{1, 2}})
+	Lopsided(c, `{"region":1,"customer":1}`, 600, Customer)
+	zones := TwoZones + Collection(Key("region", "customer")) + ZoneRanges(Germany, America)
+	w := c.Workspace()
+	w.Apply(zones)
+	w.Writes()
+	verify, ranges := c.KeepWriting(Coll, Customer), c.Ranges(Coll)
+	resume := c.Set(c.Config).FailPoint("reshardingPauseCoordinatorBeforeBlockingWrites", `"alwaysOn"`)
+	isResharding := func(sandbox.Request) bool { return c.Field("collections", Coll, "reshardingFields") != "" }
+	w.Write(zones+Rebalance(`method = "reshard"`)).Interrupt(syscall.SIGKILL, isResharding, "apply", "-auto-approve")
+
+	w.Run("plan", "-out=saved")
+	var looks atomic.Int64
+	w.Tap.SetGate(func(r sandbox.Request) bool {
+		if target, _ := r.Body.Index(0).Value().StringValueOK(); target == "tags" && looks.Add(1) == 5 {
+			c.Set(c.Shards[1]).Admin(`{"replSetStepDown":20}`)
+			resume()
+		}
+		return true
+	})
+	w.Run("apply", "saved")
+	w.Settled()
+	verify()
+	acctest.Equal(t, Tally(w.Writes())["reshardCollection"], 1)
+	acctest.Equal(t, c.Field("collections", Coll, "maxChunkSizeBytes"), "1048576")
+	acctest.Equal(t, c.Count(Coll, `{"written":{"$exists":false}}`), 600)
+	acctest.Equal(t, c.Ranges(Coll), ranges)
 	ReachedItsZones(t, c)
 }
 

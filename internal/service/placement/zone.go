@@ -96,7 +96,9 @@ func (m *zoneModel) Settings() (s plan.Settings) {
 }
 
 func (m *zoneModel) Announce() error {
-	m.Run.Bring(plan.ZoneExists(m.ImportID()))
+	if m.Run.Bring(plan.ZoneExists(m.ImportID())); !attrs.Known(m.Shards) {
+		m.Run.Bring(plan.ZoneShrinks(m.ImportID()))
+	}
 	return nil
 }
 

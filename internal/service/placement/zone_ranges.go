@@ -157,17 +157,13 @@ func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, erro
 	}, nil
 }
 
+func (m *zoneRangesModel) DriftAttribute() (string, bool) {
+	return "complete", m.MoveDocuments.ValueBool()
+}
+
 // Drifted has the same apply move the documents that a shard's leaving puts outside their zone.
-func (m *zoneRangesModel) Drifted(context.Context, *mongo.Client) (string, error) {
-	if !m.MoveDocuments.ValueBool() {
-		return "", nil
-	}
-	// What is unknown may turn out to be in such a zone, and apply may not make a known value unknown.
-	mayShrink := func(r keyspace.ZoneRange) bool { return r.Zone == "" || m.Run.Brings(plan.ZoneShrinks(r.Zone)) }
-	if declared := m.declared(); declared.Partial || slices.ContainsFunc(declared.Ranges, mayShrink) {
-		return "complete", nil
-	}
-	return "", nil
+func (m *zoneRangesModel) Drifted(context.Context, *mongo.Client) (bool, error) {
+	return slices.ContainsFunc(m.declared().Ranges, func(r keyspace.ZoneRange) bool { return m.Run.Brings(plan.ZoneShrinks(r.Zone)) }), nil
 }
 
 func (m *zoneRangesModel) Compute(context.Context, *mongo.Client) error {

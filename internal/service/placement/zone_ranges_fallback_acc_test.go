@@ -65,3 +65,21 @@ func TestMoveDocumentsFollowsTheZonesShards(t *testing.T) {
 	w.Apply(later + strings.Replace(config("shard0"), `"DE"`, "terraform_data.region.output", 1))
 	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1})
 }
+
+func TestMoveDocumentsWithWhatThePlanCannotKnow(t *testing.T) {
+	c := Parallel(t)
+	config := func(input, shards, moving string, entries ...string) string {
+		return `resource "terraform_data" "later" { input = ` + input + " }\n" + Named("zone", "EU", `name = "TESTDB-EU"`, "shards = "+shards) +
+			Collection(Key("region", "_id")) + Block("zone_ranges", OfCollection, "move_documents = "+moving, "ranges = "+Ranges(entries...))
+	}
+	const later = "terraform_data.later.output"
+	w := c.Workspace()
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard1"}`)
+	w.Apply(config("0", `["shard1"]`, "false", Germany))
+	c.Add(Coll, `{"region":"DE"}`)
+
+	w.Apply(config("true", `["shard2"]`, later, Germany))
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard2": 1})
+	w.Apply(config(`["shard0"]`, later, "true", Germany))
+	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1})
+}

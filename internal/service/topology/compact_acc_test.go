@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -59,12 +60,20 @@ func TestCompactUnderMajorityWrites(t *testing.T) {
 	config := func(lines ...string) string {
 		return Block("compact", append(lines, `namespace = "TESTDB.c"`)...) + `output "result" { value = mongoshard_compact.it.result }`
 	}
-	w := c.Workspace()
+	w := c.Workspace().TapMembers()
 	w.Write(config(`shards = ["shard9"]`)).Fail("apply", "-auto-approve").Has("No shard named shard9")
-	w.Apply(config()).Has("that is 2 members", "MiB on 2 members", "The primary of shard0 was not compacted")
+	killAfterAStep := func(config string) {
+		_, killed := w.Write(config).Interrupt(syscall.SIGKILL, acctest.AfterWrites(1), "apply", "-auto-approve")
+		acctest.Equal(t, killed, true)
+	}
+	w.Write(config()).Run("plan").Has("that is 2 members")
+	killAfterAStep(config())
+	w.Apply(config()).Has("MiB on", "The primary of shard0 was not compacted")
 	acctest.Equal(t, []bool{isHalved(all[0]), isHalved(all[1]), isHalved(primary)}, []bool{true, true, false})
 	acctest.Equal(t, set.State(primary.Host), "PRIMARY")
 
+	killAfterAStep(config("step_down = true", "triggers = {}"))
+	acctest.Equal(t, set.State(primary.Host), "SECONDARY")
 	w.Apply(config("step_down = true", "triggers = {}")).Has("MiB on 1 member")
 	acctest.Equal(t, isHalved(primary), true)
 	verify()

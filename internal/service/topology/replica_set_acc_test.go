@@ -31,7 +31,7 @@ func TestReplicaSetLifecycle(t *testing.T) {
 	w.Write(ReplicaSet("rs", []string{a, sandbox.ClosedPort(t.Context())})).Fail("plan").Has("is unreachable", "nothing is initiated")
 	w.Write(ReplicaSet("other", []string{a})).Fail("plan").Has("It runs with --replSet rs")
 	w.Apply(tagged("dc", "")).Has("The replica set rs will be initiated").Lacks("login will be created")
-	Includes(t, Tally(w.Writes()), "replSetInitiate", "replSetStepUp")
+	Includes(t, Tally(w.Writes()), "replSetInitiate")
 	acctest.Equal(t, []string{s.State(a), s.State(b), s.State(c)}, []string{"SECONDARY", "PRIMARY", "SECONDARY"})
 	acctest.Equal(t, s.Member(reports), HiddenNonVoter)
 	s.KeepWriting()

@@ -87,6 +87,16 @@ func TestReplicaSetVerdicts(t *testing.T) {
 	}
 }
 
+func TestANewSetIsNotLeftToElectItself(t *testing.T) {
+	now := running(setOf(t, "", "", "", ""))
+	now.NeverElected, now.Entry.Candidate = true, catalog.Candidate{IsSecondary: true}
+	withStatus(now.Set, 0, catalog.MemberStatus{State: catalog.StateSecondary})
+	p, err := planReplicaSet(setSpec{Name: "rs", Members: ordinary("db0", "db1", "db2")}, now)
+	if steps := p.Steps(); err != nil || len(steps) != 1 || steps[0].Name() != "replSetStepUp" {
+		t.Errorf("got %v, %v", steps, err)
+	}
+}
+
 // drawMembers draws a valid set from the hosts db0 to db9.
 func drawMembers(t *rapid.T, label string) []catalog.SetMember {
 	return rapid.Custom(func(t *rapid.T) (members []catalog.SetMember) {

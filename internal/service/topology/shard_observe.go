@@ -66,7 +66,7 @@ func greet(ctx context.Context, c *mongo.Client, host string) catalog.Candidate 
 
 // observeDelays reads what could hold up a drain. It only explains, so what cannot be read is left out.
 func observeDelays(ctx context.Context, c *mongo.Client, name string, state *drainState) {
-	if len(state.Balancer.Window)+len(state.Balancer.DayWindows) > 0 {
+	if len(state.Balancer.Windows()) > 0 {
 		ctx, cancel := mongo.CancelAfter(ctx, time.Second)
 		defer cancel()
 		if zone, err := c.ServerZone(ctx); err == nil {

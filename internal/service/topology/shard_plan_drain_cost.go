@@ -21,7 +21,7 @@ func (s drainState) chunkCost() string {
 
 // delay words what holds up the balancer, if anything is known to.
 func (s drainState) delay() string {
-	windows := slices.Concat(s.Balancer.Window, s.Balancer.DayWindows)
+	windows := s.Balancer.Windows()
 	switch {
 	case s.Balancer.Stopped:
 		return "It is stopped now."

@@ -22,3 +22,11 @@ func commandsInPlan(w *acctest.Workspace) int {
 	requests, _ := w.Tap.Take()
 	return len(requests)
 }
+
+// idleCLI has a provider with the same schemas, which does nothing.
+func idleCLI(b *testing.B) *sandbox.CLI {
+	b.Helper()
+	idle, err := sandbox.NewCLI(b.Context(), b.TempDir(), "./internal/testing/idle")
+	acctest.Must(b, err)
+	return idle
+}

@@ -69,3 +69,12 @@ func BenchmarkReport(b *testing.B) {
 	figure("mongoshard_report: rules that could not be applied", fmt.Sprint(acctest.Read[int](w, `data "mongoshard_cluster" "it" {}`,
 		`length([for f in data.mongoshard_cluster.it.findings : f if f.severity == "unchecked"])`)), "0")
 }
+
+func BenchmarkDeadShard(b *testing.B) {
+	c := fresh(b)
+	shardOnN(c, "c")
+	w := direct(c).Write(`data "mongoshard_cluster" "it" {}`)
+	c.Shards[0].Members[0].Kill()
+	ratio("a dead shard: mongoshard_cluster / a read that mongos gives up on", median(func() { w.Run("plan") }),
+		timed(func() { _, _ = c.Try("TESTDB", `{"find":"c"}`) }), "under 10 s")
+}

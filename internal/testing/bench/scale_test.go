@@ -62,8 +62,7 @@ func jobs(c *acctest.Cluster, times int) []job {
 }
 
 func BenchmarkScale(b *testing.B) {
-	idle, err := sandbox.NewCLI(b.Context(), b.TempDir(), "./internal/testing/idle")
-	acctest.Must(b, err)
+	idle := idleCLI(b)
 	for _, latency := range []time.Duration{0, farAway} {
 		for _, times := range []int{1, 10} {
 			b.Run(fmt.Sprintf("x%d+%s", times, latency), func(b *testing.B) {

@@ -51,7 +51,8 @@ type Cluster struct {
 	// Security is nil unless the cluster is secured.
 	Security *Security
 
-	dir string
+	dir     string
+	routers []*Process
 }
 
 // Start runs a cluster whose files are in a new folder under parent.
@@ -125,9 +126,16 @@ func (c *Cluster) start(ctx context.Context, wanted Options) (err error) {
 	return nil
 }
 
+// SpareRouter is one more mongos, which is yet to be started, and is stopped with the cluster.
+func (c *Cluster) SpareRouter(ctx context.Context) (*Process, error) {
+	dir := filepath.Join(c.dir, "router-"+strconv.Itoa(len(c.routers)))
+	router, err := newProcess(ctx, "mongos", dir, append(c.Security.serverArgs(), "--configdb", c.Config.Seed())...)
+	c.routers = append(c.routers, router)
+	return router, err
+}
+
 func (c *Cluster) startRouter(ctx context.Context, booted bool) (err error) {
-	args := append(c.Security.serverArgs(), "--configdb", c.Config.Seed())
-	if c.Router, err = newProcess(ctx, "mongos", filepath.Join(c.dir, "router"), args...); err != nil {
+	if c.Router, err = c.SpareRouter(ctx); err != nil {
 		return err
 	}
 	start := c.Router.Start
@@ -172,7 +180,9 @@ func (c *Cluster) Stop() error {
 
 func (c *Cluster) kill() {
 	disconnect(c.Client)
-	c.Router.Kill()
+	for _, router := range c.routers {
+		router.Kill()
+	}
 	for _, shard := range c.Shards {
 		shard.Stop()
 	}

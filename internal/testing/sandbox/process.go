@@ -52,16 +52,20 @@ func (p *Process) URI() string { return "mongodb://" + p.Host + "/?directConnect
 // ClosedPort is a loopback address on which nothing listens.
 func ClosedPort(ctx context.Context) string { return net.JoinHostPort(loopback, freePort(ctx)) }
 
-var portsGiven sync.Map
+// reserved keeps each port's UDP twin open, so that no other test process picks a port whose server is down.
+var reserved sync.Map
 
 // freePort picks below the ephemeral range, where no outgoing connection can take it first.
 func freePort(ctx context.Context) string {
+	ctx = context.WithoutCancel(ctx)
 	for {
 		port := strconv.Itoa(10000 + rand.IntN(17000))
-		if _, given := portsGiven.LoadOrStore(port, true); given {
+		twin, err := new(net.ListenConfig).ListenPacket(ctx, "udp", net.JoinHostPort(loopback, port))
+		if err != nil {
 			continue
 		}
-		if listener, err := new(net.ListenConfig).Listen(context.WithoutCancel(ctx), "tcp", net.JoinHostPort(loopback, port)); err == nil && listener.Close() == nil {
+		reserved.Store(port, twin)
+		if listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(loopback, port)); err == nil && listener.Close() == nil {
 			return port
 		}
 	}
@@ -99,6 +103,15 @@ func (p *Process) Start(ctx context.Context) error {
 		}
 		return connection.Close()
 	})
+}
+
+// RestartAs runs another release of the program in the process's place.
+func (p *Process) RestartAs(ctx context.Context, version string) (err error) {
+	p.Kill()
+	if p.path, err = Tool(ctx, filepath.Base(p.path), version); err != nil {
+		return err
+	}
+	return p.Start(ctx)
 }
 
 // Kill ends the process at once.
