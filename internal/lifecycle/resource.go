@@ -125,6 +125,9 @@ func (l *Resource[M, P]) ValidateConfig(ctx context.Context, req resource.Valida
 
 // ReadConfig checks a configuration's objects and fills in a model. It reports whether that worked.
 func ReadConfig(ctx context.Context, declared *strict.Schema, config tfsdk.Config, model any, diags *diag.Diagnostics) bool {
+	if diags.Append(declared.CheckLimits(config.Raw)...); diags.HasError() {
+		return false
+	}
 	value := declared.Read(config.Raw, diags)
 	if value == nil {
 		return false

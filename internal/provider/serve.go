@@ -1,9 +1,13 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -29,9 +33,11 @@ func lightenFramework() error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(100 << 20)
 	}
-	// It writes trace lines even if Terraform is going to discard them.
-	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
-		return os.Setenv("TF_LOG_SDK", "off")
+	// It writes trace lines even if Terraform is going to discard them, and the search for
+	// its logger takes longer for each value of a map. Only its own variable spares that search.
+	asked := strings.ToLower(os.Getenv("TF_LOG") + os.Getenv("TF_LOG_PROVIDER") + os.Getenv("TF_LOG_SDK"))
+	if slices.Contains([]string{"", "info", "warn", "error", "off"}, asked) && os.Getenv("TF_LOG_SDK_FRAMEWORK") == "" {
+		return errors.Join(os.Setenv("TF_LOG_SDK", cmp.Or(asked, "off")), os.Setenv("TF_LOG_SDK_FRAMEWORK", cmp.Or(asked, "off")))
 	}
 	return nil
 }

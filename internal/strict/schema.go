@@ -22,17 +22,22 @@ type Schema struct {
 	typedType tftypes.Object
 	// dynamic names the attributes that Terraform sees as dynamic.
 	dynamic       map[string]bool
+	bounded       map[string]Bounded
 	publishedType tftypes.Object
 }
 
 // New takes the attributes of a resource, a data source or the provider.
 func New[A any](attributes map[string]A) *Schema {
-	s := &Schema{typed: schema.Schema{Attributes: make(map[string]schema.Attribute)}, dynamic: make(map[string]bool)}
+	s := &Schema{typed: schema.Schema{Attributes: make(map[string]schema.Attribute)}, dynamic: make(map[string]bool), bounded: make(map[string]Bounded)}
 	for name, declared := range attributes {
 		attribute := any(declared).(schema.Attribute)
+		bounded, isBounded := attribute.(Bounded)
+		if isBounded {
+			s.bounded[name], attribute = bounded, bounded.Attribute
+		}
 		s.typed.Attributes[name] = attribute
 		_, nested := attribute.(schema.NestedAttribute)
-		s.dynamic[name] = nested && (attribute.IsRequired() || attribute.IsOptional())
+		s.dynamic[name] = isBounded || nested && (attribute.IsRequired() || attribute.IsOptional())
 	}
 	s.typedType = objectType(s.typed)
 	s.publishedType = objectType(schema.Schema{Attributes: Publish[schema.Attribute](s)})

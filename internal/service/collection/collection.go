@@ -23,10 +23,9 @@ func newCollection() lifecycle.Definition {
 	key.Required, key.Optional = false, true
 	changeKeyFrom := attrs.Key("Consent to one key change: the key changes, or is removed, only while this equals the cluster's present key.")
 	changeKeyFrom.Required, changeKeyFrom.Optional = false, true
-	initialRanges := placement.RangesAttribute("Zone ranges to put in place just before a key is applied, at first sharding or a reshard; `{}` means none. " +
-		"Required to shard a collection that has documents and no ranges on a cluster with zones, and to reshard a zoned collection. " +
-		"If the collection has documents, they must equal those of its `mongoshard_zone_ranges`. At any other time they have no effect, and can be removed.")
-	initialRanges.Required, initialRanges.Optional = false, true
+	initialRanges := placement.RangesAttribute("Zone ranges to put in place just before a key is applied, at first sharding or a reshard; `{}` means none. "+
+		"Required to shard a collection that has documents and no ranges on a cluster with zones, and to reshard a zoned collection. "+
+		"If the collection has documents, they must equal those of its `mongoshard_zone_ranges`. At any other time they have no effect, and can be removed.", false)
 
 	resource := &lifecycle.Resource[collectionModel, *collectionModel]{
 		Name:             "collection",

@@ -81,7 +81,7 @@ func (g generator) indexKey() pattern {
 	case g.series:
 		return strings.Fields(pick(g, "t", "t", "t:-1", "m.s t:-1", "m.s:-1", "m.s:2", "m.s a", "a", "a:hashed", "loc:2dsphere", "m.$**", "b:text", "m.s m.n t"))
 	}
-	return strings.Fields(pick(g, "t", "t", "t:-1", "a:-1", "a:2", "a b:-1", "a tags", "a b tags", "tags more", "tags:hashed", "a:hashed b", "a b t",
+	return strings.Fields(pick(g, "t", "t", "t:-1", "a:-1", "a:2", "a b:-1", "a tags", "a b tags", "tags more", "tags:hashed", "a:hashed b", "a b t", "tags",
 		"b:text", "a b:text c:text", "$**:text", "loc:2dsphere", "a loc:2dsphere", "xy:2d", "m.$**", "$**", "a m.$**"))
 }
 
@@ -126,11 +126,11 @@ func (g generator) byHand() (commands [][2]string) {
 
 // documents have dates that no expiry reaches, so none may ever go.
 func (g generator) documents() (documents []string) {
-	distinct, text := pick(g, 12, 12, 5), pick(g, "b%d", "B%d")
+	distinct, text, secondTag := pick(g, 12, 12, 5), pick(g, "b%d", "B%d"), pick(g, 200, 100, 101)
 	for i := range 12 {
 		documents = append(documents, fmt.Sprintf(
 			`{"a":%d,"b":"`+pick(g, "b%d", text)+`","t":{"$date":"2100-01-%02dT00:00:00Z"},"m":{"s":"s%d","n":%d},"tags":[%d,%d],"more":[1],"xy":[1,2],"loc":{"type":"Point","coordinates":[1,2]}}`,
-			i%distinct, i%distinct, i+1, i, i%3, 100+i, 200+i))
+			i%distinct, i%distinct, i+1, i, i%3, 100+i, secondTag+i))
 	}
 	return documents
 }

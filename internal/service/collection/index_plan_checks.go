@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
@@ -162,67 +158,4 @@ func (s indexState) checkDocuments(wanted catalog.Index) error {
 // isBuilt reports whether every shard has the index's entries, so that the documents are known to fit.
 func (s indexState) isBuilt(wanted catalog.Index) bool {
 	return s.Contents.IsUniform(s.Name) && s.copies()[0].SameEntries(wanted)
-}
-
-func match(query any) bson.D { return bson.D{plan.Field("$match", query)} }
-
-// indexedDocuments are the stages that leave what the index would hold.
-func indexedDocuments(index catalog.Index) []bson.D {
-	var anyField []bson.D
-	for _, field := range index.Key {
-		anyField = append(anyField, bson.D{plan.Field(field.Name, bson.D{plan.Field("$exists", true)})})
-	}
-	switch {
-	case index.PartialFilter != nil:
-		return []bson.D{match(index.PartialFilter)}
-	case index.Sparse:
-		return []bson.D{match(bson.D{plan.Field("$or", anyField)})}
-	}
-	return nil
-}
-
-// duplicatesQuery gives one row for each value that documents share. It is nil if there is nothing to ask.
-// It misses arrays that only overlap, which then fail the build.
-func (s indexState) duplicatesQuery(wanted catalog.Index) []bson.D {
-	// A number in a path is a position to an index, and a name to a pipeline.
-	hasPosition := func(f keyspace.Field) bool {
-		return slices.ContainsFunc(strings.Split(f.Name, "."), func(part string) bool { return strings.Trim(part, "0123456789") == "" })
-	}
-	enforced := s.isBuilt(wanted) && s.copies()[0].Unique
-	if !wanted.Unique || enforced || wanted.Special() || slices.ContainsFunc(wanted.Key, hasPosition) {
-		return nil
-	}
-	var values bson.D
-	for i, field := range wanted.Key {
-		values = append(values, plan.Field(strconv.Itoa(i), bson.D{plan.Field("$ifNull", bson.A{"$" + field.Name, nil})}))
-	}
-	group := bson.D{plan.Field("_id", values), plan.Field("n", bson.D{plan.Field("$sum", 1)})}
-	return append(indexedDocuments(wanted), bson.D{plan.Field("$group", group)}, match(bson.D{plan.Field("n", bson.D{plan.Field("$gt", 1)})}))
-}
-
-// arraysQuery finds the documents whose arrays the index cannot hold. It is nil if there can be none.
-func (s indexState) arraysQuery(wanted catalog.Index) []bson.D {
-	if s.isBuilt(wanted) || wanted.Special() || s.TimeSeries != nil {
-		return nil
-	}
-	// Only a field's first part is looked at, as two fields inside one array are allowed.
-	isArray := func(f keyspace.Field) bson.E {
-		root, _, _ := strings.Cut(f.Name, ".")
-		return plan.Field(root, bson.D{plan.Field("$type", "array")})
-	}
-	var cases []bson.D
-	for i, field := range wanted.Key {
-		if wanted.Key.IsHashed() {
-			cases = append(cases, bson.D{isArray(field)})
-		}
-		for _, earlier := range wanted.Key[:i] {
-			if isArray(earlier).Key != isArray(field).Key {
-				cases = append(cases, bson.D{isArray(earlier), isArray(field)})
-			}
-		}
-	}
-	if len(cases) == 0 {
-		return nil
-	}
-	return append(indexedDocuments(wanted), match(bson.D{plan.Field("$or", cases)}))
 }

@@ -35,7 +35,8 @@ func (s indexState) standInFor(wanted catalog.Index) catalog.Index {
 	if last >= 0 {
 		standIn.Key[last].Irregular = true
 	}
-	if last < 0 || s.Sharding != nil && wanted.Supports(s.Sharding.Key) && !standIn.Supports(s.Sharding.Key) {
+	_, hasTwin := s.Contents.FindIndex(func(i catalog.Index) bool { return !s.isStandIn(i) && i.Excludes(standIn) })
+	if last < 0 || hasTwin || s.Sharding != nil && wanted.Supports(s.Sharding.Key) && !standIn.Supports(s.Sharding.Key) {
 		name := standInField
 		if s.TimeSeries != nil && s.TimeSeries.MetaField != "" {
 			name = s.TimeSeries.MetaField + "." + name

@@ -5,11 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
-
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -20,6 +18,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/lifecycle"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 )
 
 func newPresplit() lifecycle.Definition {
@@ -35,11 +34,14 @@ func newPresplit() lifecycle.Definition {
 		Attributes: map[string]schema.Attribute{
 			"namespace": attrs.Namespace(),
 			"key":       attrs.Key("The collection's shard key, which orders the fields of the points."),
-			"split_points": schema.ListAttribute{
-				MarkdownDescription: "Where chunks start, as Extended JSON, in any order. Give this or `spread`.",
-				ElementType:         types.StringType,
-				Optional:            true,
-				Validators:          []validator.List{listvalidator.ExactlyOneOf(path.MatchRoot("spread")), listvalidator.NoNullValues()},
+			"split_points": strict.Bounded{
+				Limit: keyspace.MaxChunks - 1, Elements: "split points", Remedy: "A few chunks for each shard are enough to spread writes.",
+				Attribute: schema.ListAttribute{
+					MarkdownDescription: "A list of where chunks start, each as Extended JSON, in any order. Give this or `spread`.",
+					ElementType:         types.StringType,
+					Optional:            true,
+					Validators:          []validator.List{listvalidator.NoNullValues()},
+				},
 			},
 			"spread": spreadAttribute(),
 			"placement": attrs.Choice("`contiguous` (the default) gives each shard one equal run of each prefix. `round_robin` puts neighbours on different shards. `none` only splits.",
@@ -88,6 +90,9 @@ func (m *presplitModel) ParseImportID(id string) error {
 func (m *presplitModel) Validate() error {
 	if err := cmp.Or(m.CheckNamespace(), attrs.CheckKey("key", "shard key", m.Key)); err != nil {
 		return err
+	}
+	if m.SplitPoints.IsNull() && m.Spread.IsNull() || attrs.Given(m.SplitPoints) && attrs.Given(m.Spread) {
+		return plan.Refuse("split_points", "Invalid Attribute Combination", "Give exactly one of split_points and spread.")
 	}
 	if !attrs.Given(m.Key) || !attrs.Known(m.Key, m.SplitPoints, m.Spread, m.Pinned) {
 		spread := attrs.FieldsOf(m.Spread)

@@ -31,7 +31,7 @@ func newZoneRanges() lifecycle.Definition {
 		Attributes: map[string]schema.Attribute{
 			"namespace":         attrs.Namespace(),
 			"key":               attrs.Key("The collection's shard key, which orders the fields of the bounds."),
-			"ranges":            RangesAttribute("At most 5,000 ranges, by label. Labels exist only in Terraform: renaming one sends nothing."),
+			"ranges":            RangesAttribute("At most 5,000 ranges, by label. Labels exist only in Terraform: renaming one sends nothing.", true),
 			"move_empty_ranges": attrs.Flag(true, "Move each range that holds no documents to its zone during apply, even with the balancer off. Defaults to `true`."),
 			"move_documents": schema.BoolAttribute{
 				MarkdownDescription: "Move documents to their zones during apply, as `mongoshard_rebalance` does, and return when all are in place. By default that is left to the balancer.",

@@ -13,6 +13,7 @@ import (
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 )
 
 // maxRangeErrors keeps one mistake in a for expression from filling the screen.
@@ -23,13 +24,14 @@ var rangeType = types.ObjectType{AttrTypes: map[string]attr.Type{
 }}
 
 // RangesAttribute is a map of zone ranges by label.
-func RangesAttribute(description string) schema.MapNestedAttribute {
+func RangesAttribute(description string, required bool) schema.Attribute {
 	bound := func(description string) schema.Attribute {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true}
 	}
-	return schema.MapNestedAttribute{
+	ranges := schema.MapNestedAttribute{
 		MarkdownDescription: description,
-		Required:            true,
+		Required:            required,
+		Optional:            !required,
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 			"zone":     schema.StringAttribute{MarkdownDescription: "The zone that holds the range.", Required: true},
 			"prefix":   bound("Values for the key's leading fields, as Extended JSON. The range is every key that starts with them. Use it in place of `min` and `max`."),
@@ -38,6 +40,7 @@ func RangesAttribute(description string) schema.MapNestedAttribute {
 			"fallback": schema.BoolAttribute{MarkdownDescription: "Yield to any range that lies wholly inside this one. With no bounds, it has every key that no other range has.", Optional: true},
 		}},
 	}
+	return strict.Bounded{Attribute: ranges, Limit: keyspace.MaxZoneRanges, Elements: "zone ranges", Remedy: "Join neighbours that share a zone."}
 }
 
 func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.ZoneRange, error) {
@@ -49,13 +52,6 @@ func parseRange(key keyspace.Key, label string, value attr.Value) (keyspace.Zone
 		parsed.Fallback = &r
 	}
 	return parsed, err
-}
-
-func checkRangeCount(attribute string, n int) error {
-	if n > keyspace.MaxZoneRanges {
-		return plan.Refuse(attribute, "Too many zone ranges", "There are %d, and the limit is %d. Join neighbours that share a zone.", n, keyspace.MaxZoneRanges)
-	}
-	return nil
 }
 
 func invalidRange(attribute, label string, err error) error {
@@ -71,7 +67,7 @@ func checkRangeSyntax(attribute string, value types.Map) error {
 			return invalidRange(attribute, label, err)
 		}
 	}
-	return checkRangeCount(attribute, len(elements))
+	return nil
 }
 
 func checkBoundSyntax(bounds ...attr.Value) error {
@@ -92,9 +88,6 @@ func ParseRanges(attribute string, key keyspace.Key, value types.Map) (Declared,
 		return declared, nil
 	}
 	elements := value.Elements()
-	if err := checkRangeCount(attribute, len(elements)); err != nil {
-		return declared, err
-	}
 	ranges := make([]keyspace.ZoneRange, 0, len(elements))
 	var refusals []error
 	for _, label := range slices.Sorted(maps.Keys(elements)) {

@@ -85,7 +85,7 @@ func BenchmarkRefusal(b *testing.B) {
   namespace    = "TESTDB.c"
   key          = [{ field = "n" }]
   split_points = [for i in flatten([for a in range(0, 100000, 1000) : range(a, a + 1000)]) : jsonencode({ n = i })]
-}`, "10000"},
+}`, "the limit is 9999"},
 	} {
 		w, own := c.Workspace().Write(input.config), c.WorkspaceFor(idle).Write(input.config)
 		ratio(input.what+": a refusal / an idle provider's validate", timed(func() { w.Fail("validate").Has(input.says) }), timed(func() { own.Run("validate") }), "")
