@@ -50,8 +50,7 @@ type Resource[M any, P Model[M]] struct {
 	// Roles are the built-in roles that the resource needs.
 	Roles []string
 
-	run    *Run
-	schema *strict.Schema
+	run *Run
 }
 
 // Upgrader reads an earlier version's state into the present schema.
@@ -70,24 +69,28 @@ func (l *Resource[M, P]) Metadata(_ context.Context, _ resource.MetadataRequest,
 	resp.TypeName = l.TypeName()
 }
 
+// schemas has each resource type's, as the framework makes a resource anew for every call.
+var schemas memo[string, *strict.Schema]
+
 // declared adds the attributes that every resource has.
 func (l *Resource[M, P]) declared() *strict.Schema {
-	if l.schema == nil {
-		limit := "Time limit, such as `90m`."
-		limits := timeouts.Attributes(context.Background(), timeouts.Opts{
-			Create: true, Update: true, Delete: true, CreateDescription: limit, UpdateDescription: limit, DeleteDescription: limit,
-		}).(schema.SingleNestedAttribute)
-		limits.MarkdownDescription = "Each defaults to `" + wording.ShortDuration(l.Timeout) + "`. The wait for a sibling's work on the same subject does not count."
-		attributes := maps.Clone(l.Attributes)
-		attributes["timeouts"] = limits
-		attributes["id"] = schema.StringAttribute{MarkdownDescription: "The import ID.", Computed: true}
-		attributes["destroy_effect"] = schema.StringAttribute{
-			MarkdownDescription: "What destroying or replacing the resource does to data, if anything. A plan with `-replace` shows it.",
-			Computed:            true,
-		}
-		l.schema = strict.New(attributes)
+	if kept, found := schemas.get(l.Name); found {
+		return kept
 	}
-	return l.schema
+	limit := "Time limit, such as `90m`."
+	limits := timeouts.Attributes(context.Background(), timeouts.Opts{
+		Create: true, Update: true, Delete: true, CreateDescription: limit, UpdateDescription: limit, DeleteDescription: limit,
+	}).(schema.SingleNestedAttribute)
+	limits.MarkdownDescription = "Each defaults to `" + wording.ShortDuration(l.Timeout) + "`. The wait for a sibling's work on the same subject does not count."
+	attributes := maps.Clone(l.Attributes)
+	attributes["timeouts"] = limits
+	attributes["id"] = schema.StringAttribute{MarkdownDescription: "The import ID.", Computed: true}
+	attributes["destroy_effect"] = schema.StringAttribute{
+		MarkdownDescription: "What destroying or replacing the resource does to data, if anything. A plan with `-replace` shows it.",
+		Computed:            true,
+	}
+	kept, _ := schemas.keep(l.Name, strict.New(attributes))
+	return kept
 }
 
 func (l *Resource[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {

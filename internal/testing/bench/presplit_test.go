@@ -35,7 +35,7 @@ func BenchmarkPresplit(b *testing.B) {
 		placement, target string
 		shardOf           func(n int) int
 	}{
-		{"contiguous", "at least 4", func(n int) int { return n * 3 / chunks }},
+		{"contiguous", "at least 8", func(n int) int { return n * 3 / chunks }},
 		{"round_robin", "at least 1.3", func(n int) int { return n % 3 }},
 	} {
 		byHand := layout.placement + "_by_hand"
