@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/mongo"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/strict"
 )
 
@@ -38,7 +39,7 @@ func (r *DataSource[C, R]) Read(ctx context.Context, req datasource.ReadRequest,
 	if !ReadConfig(ctx, declared, req.Config, &config, &resp.Diagnostics) {
 		return
 	}
-	if model, err := r.Fetch(ctx, r.run, config); !Report(&resp.Diagnostics, "Cannot read "+ProviderName+"_"+r.Name, err) {
+	if model, err := r.Fetch(new(mongo.SharedReads).Join(ctx), r.run, config); !Report(&resp.Diagnostics, "Cannot read "+ProviderName+"_"+r.Name, err) {
 		resp.State.Raw = declared.Encode(ctx, model, req.Config.Raw, &resp.Diagnostics)
 	}
 }

@@ -19,6 +19,7 @@ func (l *Resource[M, P]) ListResourceConfigSchema(_ context.Context, _ list.List
 
 func (l *Resource[M, P]) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var diags diag.Diagnostics
+	ctx = l.run.sharingReads(ctx)
 	inventory, err := l.run.inventory(ctx)
 	if Report(&diags, "Cannot list "+l.TypeName(), err) {
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
@@ -48,7 +49,7 @@ func (l *Resource[M, P]) listed(ctx context.Context, req list.ListRequest, id st
 		return result, true
 	}
 	if req.IncludeResource {
-		if exists, err := found.Refresh(l.run.sharingReads(ctx), l.run.Client); Report(&result.Diagnostics, "Cannot read "+l.subject(found), err) || !exists {
+		if exists, err := found.Refresh(ctx, l.run.Client); Report(&result.Diagnostics, "Cannot read "+l.subject(found), err) || !exists {
 			return result, err != nil
 		}
 	}

@@ -14,12 +14,22 @@ import (
 
 // Indexes is the part that reads the indexes, as one shard has them.
 func Indexes(ctx context.Context, c *Client, state *catalog.CollectionState) (err error) {
-	state.Contents.Indexes, err = c.indexes(ctx, state.Namespace)
+	state.Contents.Indexes, err = c.listIndexes(ctx, state.Namespace.Database, Doc("listIndexes", state.Namespace.Collection))
 	return err
 }
 
-func (c *Client) indexes(ctx context.Context, namespace keyspace.Namespace) ([]catalog.Index, error) {
-	return c.listIndexes(ctx, namespace.Database, Doc("listIndexes", namespace.Collection))
+// SharedIndexes is Indexes for a sharded collection whose IndexesByShard may be wanted too.
+// Where the shards agree, that one read serves for both.
+func SharedIndexes(ctx context.Context, c *Client, state *catalog.CollectionState) error {
+	if err := IndexesByShard(ctx, c, state); err != nil && !HasCode(err, CodeUnauthorized) {
+		return err
+	}
+	// Only listIndexes shows the index of a clustered collection.
+	if contents := state.Contents; len(contents.Copies(catalog.Index.IsID)) > 0 && len(contents.UnevenIndexes()) == 0 {
+		state.Contents.Indexes = contents.ByShard[0].Built
+		return nil
+	}
+	return Indexes(ctx, c, state)
 }
 
 // storedIndexes has a time series' indexes in its buckets' field names.

@@ -40,7 +40,7 @@ func (c *Client) Inventory(ctx context.Context) (inventory catalog.Inventory, er
 		FinishAll(
 			func() { inventory.Sets = c.Sets(ctx, inventory.Topology) },
 			func() {
-				inventory.Indexes, inventory.IndexesErr = c.AllIndexes(ctx, inventory.Databases, func(keyspace.Namespace) bool { return true })
+				inventory.Indexes, inventory.IndexesErr = c.AllIndexes(ctx, inventory.Databases, inventory.Sharded(), func(keyspace.Namespace) bool { return true })
 			},
 		)
 	}
@@ -99,12 +99,23 @@ func (c *Client) managedCollections(ctx context.Context, topology catalog.Topolo
 }
 
 // AllIndexes has each wanted collection of the databases that could be read.
-func (c *Client) AllIndexes(ctx context.Context, databases []string, wanted func(keyspace.Namespace) bool) (map[keyspace.Namespace][]catalog.Index, error) {
+func (c *Client) AllIndexes(ctx context.Context, databases []string, sharded []catalog.CollectionState, wanted func(keyspace.Namespace) bool) (map[keyspace.Namespace][]catalog.Index, error) {
 	byDatabase, listErr := EachOf(ctx, databases, c.CollectionsOf)
 	namespaces := slices.Concat(slices.Collect(maps.Values(byDatabase))...)
 	namespaces = slices.DeleteFunc(namespaces, func(namespace keyspace.Namespace) bool { return !wanted(namespace) })
 	slices.SortFunc(namespaces, keyspace.Namespace.Compare)
-	indexes, err := EachOf(ctx, namespaces, c.indexes)
+	isSharded := make(map[keyspace.Namespace]bool, len(sharded))
+	for _, state := range sharded {
+		isSharded[state.Namespace] = true
+	}
+	indexes, err := EachOf(ctx, namespaces, func(ctx context.Context, namespace keyspace.Namespace) ([]catalog.Index, error) {
+		state, part := catalog.CollectionState{Namespace: namespace}, Indexes
+		if isSharded[namespace] {
+			part = SharedIndexes
+		}
+		err := part(ctx, c, &state)
+		return state.Contents.Indexes, err
+	})
 	return indexes, errors.Join(listErr, err)
 }
 

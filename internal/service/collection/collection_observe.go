@@ -137,15 +137,3 @@ func isKeyIndexed(ctx context.Context, c *mongo.Client, now catalog.CollectionSt
 	_, found := now.Contents.KeyIndex(now.Sharding.Key)
 	return found, err
 }
-
-// keyIndexes is mongo.Indexes for a refresh. It first tries the read that the collection's index resources will share.
-func keyIndexes(ctx context.Context, c *mongo.Client, now *catalog.CollectionState) error {
-	if err := mongo.IndexesByShard(ctx, c, now); err != nil && !mongo.HasCode(err, mongo.CodeUnauthorized) {
-		return err
-	}
-	if shards := now.Contents.ByShard; len(shards) > 0 && len(now.Contents.UnevenIndexes()) == 0 {
-		now.Contents.Indexes = shards[0].Built
-		return nil
-	}
-	return mongo.Indexes(ctx, c, now)
-}

@@ -26,7 +26,7 @@ func (m *collectionModel) Refresh(ctx context.Context, client *mongo.Client) (bo
 	// A plan refreshes every collection, so each reads no more than it shows.
 	var parts []mongo.Part
 	if sharded {
-		parts = append(parts, keyIndexes)
+		parts = append(parts, mongo.SharedIndexes)
 	}
 	if !sharded || importing || m.hasOptions() {
 		parts = append(parts, mongo.Options)
