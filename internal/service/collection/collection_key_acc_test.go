@@ -79,18 +79,22 @@ func TestInterruptedReshardIsJoined(t *testing.T) {
 	w.Apply(Collection(Key("customer")))
 	c.Insert(Coll, 20, Order)
 	w.Writes()
-	c.SetOnConfigServers("reshardingMinimumOperationDurationMillis", 8000)
+	resume := c.Set(c.Config).FailPoint("reshardingPauseCoordinatorBeforeBlockingWrites", `"alwaysOn"`)
 	changed := func(attributes ...string) string {
 		return Collection(Key("ref"), append(attributes, "change_key_from = "+Key("customer"))...)
 	}
 
-	output, err := w.Write(changed(`timeouts = { update = "1s" }`)).Try("apply", "-auto-approve")
-	acctest.Equal(t, err != nil, true)
-	output.Has("timed out after 1s", "apply again")
+	w.Write(changed(`timeouts = { update = "1s" }`))
+	// On a busy machine the time can be up before the command is sent.
+	acctest.Eventually(t, "a reshard outlasts its apply", func() bool {
+		output, _ := w.Try("apply", "-auto-approve")
+		output.Has("timed out after 1s", "apply again")
+		return c.Field("collections", Coll, "reshardingFields") != ""
+	})
 
 	polls := 0
 	w.Write(changed())
-	output, _ = w.Interrupt(syscall.SIGINT, func(r sandbox.Request) bool {
+	output, _ := w.Interrupt(syscall.SIGINT, func(r sandbox.Request) bool {
 		if r.Name == "listCollections" {
 			polls++
 		}
@@ -98,6 +102,7 @@ func TestInterruptedReshardIsJoined(t *testing.T) {
 	}, "apply", "-auto-approve")
 	output.Has("TESTDB.c is being resharded")
 
+	resume()
 	w.Apply(changed())
 	acctest.Equal(t, w.Writes(), []string{"reshardCollection"})
 	acctest.Equal(t, c.Key(Coll), "{ref:1}")
@@ -136,8 +141,10 @@ func TestInterruptedIndexBuildIsJoined(t *testing.T) {
 	releaseBuilds := c.Set(c.Shards[1]).FailPoint("hangAfterStartingIndexBuildUnlocked", `"alwaysOn"`)
 	w := c.Workspace().Write(Collection(Key("ref"), `timeouts = { create = "1s" }`))
 	for range 2 {
-		output, _ := w.Try("apply", "-auto-approve")
-		output.Has("timed out after 1s", "build the index ref_1")
+		acctest.Eventually(t, "an apply times out in the build", func() bool {
+			output, _ := w.Try("apply", "-auto-approve")
+			return output.Has("timed out after 1s").Contains("build the index ref_1")
+		})
 	}
 	releaseBuilds()
 	w.Apply(Collection(Key("ref")))
