@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
@@ -14,7 +15,7 @@ import (
 type job struct {
 	name   string
 	config string
-	// imports maps each address to its ID.
+	// imports maps each address to its ID. An operation has none.
 	imports map[string]string
 }
 
@@ -46,6 +47,7 @@ func (j job) withImports() string {
 func jobs(c *acctest.Cluster, times int) []job {
 	shardOnN(c, "chunks")
 	spare := c.Set(c.Shards[2]).Spare().Host
+	version := c.Find("admin.system.version", `{"_id":"featureCompatibilityVersion"}`, `{}`)[0].Lookup("version").StringValue()
 	return []job{
 		single("added member", "reporting_member",
 			fmt.Sprintf("resource \"mongoshard_reporting_member\" \"it\" {\nshard = \"shard2\"\nhost = %q\nhidden = true\nadd = true\n}", spare), "shard2/"+spare),
@@ -57,6 +59,16 @@ func jobs(c *acctest.Cluster, times int) []job {
 		single(fmt.Sprint("ranges x ", 200*times), "zone_ranges", rangesConfig("ranges", 200*times), "TESTDB.ranges"),
 		single(fmt.Sprint("chunks x ", 500*times), "presplit", presplitConfig("chunks", 500*times, "contiguous"), "TESTDB.chunks"),
 		single("balancer", "balancer", `resource "mongoshard_balancer" "it" { wait_for_delete = true }`, "balancer"),
+		counted("role", 5*times, "name = \"r#\"\nprivileges = [{ database = \"TESTDB\", collection = \"c#\", actions = [\"find\"] }]", "admin.r#"),
+		counted("user", 5*times, "name = \"u#\"\npassword_env = \"APP_PASSWORD\"", "admin.u#"),
+		single("parameter", "parameter", fixture.Block("parameter", `name = "orphanCleanupDelaySecs"`, "value = 60", `on = "shards"`), "shards/orphanCleanupDelaySecs"),
+		single("defaults", "read_write_defaults", fixture.Block("read_write_defaults", `write_concern = "majority"`), "defaults"),
+		single("compatibility", "feature_compatibility", fixture.Block("feature_compatibility", fmt.Sprintf("version = %q", version)), "feature_compatibility"),
+		single("replica set", "replica_set", fixture.Block("replica_set", `name = "shard1"`, fmt.Sprintf("members = { %q = {} }", c.Shards[1].Members[0].Host)), "shard1"),
+		{name: "rebalance", config: fixture.Block("rebalance")},
+		{name: "await_balance", config: fixture.Block("await_balance", `namespace = "TESTDB.chunks"`)},
+		{name: "compact", config: fixture.Block("compact", `namespace = "TESTDB.chunks"`)},
+		{name: "flush", config: fixture.Block("flush_router_config")},
 		single("shard", "shard", fmt.Sprintf("resource \"mongoshard_shard\" \"it\" {\nname = \"shard3\"\nhosts = %q\n}", c.Shards[3].Seed()), "shard3"),
 	}
 }
@@ -92,6 +104,9 @@ type scale struct {
 func (s scale) measure(j job) {
 	s.b.Helper()
 	w, idle, importer := distant(s.cluster, s.latency).Write(j.config), s.cluster.WorkspaceFor(s.idle).Write(j.config), distant(s.cluster, s.latency).Write(j.withImports())
+	for _, each := range []*acctest.Workspace{w, importer} {
+		each.Env = append(each.Env, "APP_PASSWORD="+fixture.AppPassword)
+	}
 	var (
 		memory   string
 		commands int
@@ -103,7 +118,10 @@ func (s scale) measure(j job) {
 	apply := beside(func() { memory = peakMemory(s.b, w, "apply", "-auto-approve") }, "apply", "-auto-approve")
 	_, connections := w.Tap.Take()
 	plan := beside(func() { commands = commandsInPlan(w) }, "plan", "-detailed-exitcode")
-	imported := s.units(func() { importer.Run("apply", "-auto-approve") })
+	imported := ""
+	if j.imports != nil {
+		imported = s.units(func() { importer.Run("apply", "-auto-approve") })
+	}
 	destroy := beside(func() { w.Destroy() }, "destroy", "-auto-approve")
 	fmt.Printf(scaleRow, j.name, validate, apply, plan, imported, destroy, commands, connections, memory)
 }
