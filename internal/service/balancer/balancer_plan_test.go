@@ -55,3 +55,12 @@ func TestSummerTimeMovesTheStoredWindow(t *testing.T) {
 		}
 	}
 }
+
+func TestDayWindowsTakeTheDailyOnesPlace(t *testing.T) {
+	friday := []catalog.Window{{Day: "Friday", Start: "01:00", Stop: "02:00"}}
+	both := catalog.BalancerSettings{Window: []catalog.Window{{Start: "01:00", Stop: "05:00"}}, DayWindows: friday}
+	p := planBalancer(balancerSpec{BalancerSettings: both}, catalog.BalancerState{})
+	if warnings := p.Warnings(); !slices.Equal(both.Windows(), friday) || len(warnings) != 1 || warnings[0].Summary != "The balancer ignores window" {
+		t.Errorf("%v are in force, with the warnings %v", both.Windows(), warnings)
+	}
+}

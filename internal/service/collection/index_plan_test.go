@@ -61,6 +61,14 @@ func TestStandInCanBeBuiltBesideItsIndexAndDoesItsWork(t *testing.T) {
 	}
 }
 
+func TestStandInAvoidsAnIndexThatIsLikeIt(t *testing.T) {
+	twin := indexOf("j", `{"a":2}`, "sparse")
+	now := indexState{CollectionState: filled("", indexOf("i", `{"a":1}`), twin), Name: "i"}
+	if standIn := now.standInFor(indexOf("i", `{"a":1}`, "sparse")); standIn.Excludes(twin) {
+		t.Errorf("the server would refuse %+v", standIn)
+	}
+}
+
 func TestPlanIndexDestroy(t *testing.T) {
 	const a = `{"a":1}`
 	empty := filled("", indexOf("i", a, "unique"))

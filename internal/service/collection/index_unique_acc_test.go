@@ -15,6 +15,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
 const unique = "unique = true"
@@ -100,10 +101,23 @@ func TestUniqueOverADuplicateLeavesTheOldIndexWhole(t *testing.T) {
 	c.Add(Coll, `{"customer":1,"email":"secret@x"}`, `{"customer":1,"email":"secret@x"}`)
 	w.Write(sharded + Index("one", fields, unique)).Fail("plan").Has("Remove the duplicates first").Lacks("secret@x")
 
-	// Only a build finds arrays that overlap.
-	c.Run("TESTDB", `{"delete":"c","deletes":[{"q":{},"limit":0}]}`)
-	c.Add(Coll, `{"customer":1,"email":["secret@x","a"]}`, `{"customer":1,"email":["secret@x","b"]}`)
+	empty := func() { c.Run("TESTDB", `{"delete":"c","deletes":[{"q":{},"limit":0}]}`) }
+	empty()
+	c.Add(Coll, `{"customer":1,"email":["secret@x","a","a"]}`, `{"customer":1,"email":["b"]}`)
+	w.Run("plan")
+	c.Add(Coll, `{"customer":1,"email":["secret@x","c"]}`)
+	w.Fail("plan").Has("Remove the duplicates first").Lacks("secret@x")
+
+	// Only the server finds a duplicate that comes after the last check.
 	for _, change := range []string{unique, unique + "\nsparse = true"} {
+		empty()
+		var late sync.Once
+		w.Tap.SetGate(func(r sandbox.Request) bool {
+			if acctest.IsWrite(r) {
+				late.Do(func() { c.Add(Coll, `{"customer":1,"email":"secret@x"}`, `{"customer":1,"email":"secret@x"}`) })
+			}
+			return true
+		})
 		output, err := w.Write(sharded+Index("one", fields, change)).Try("apply", "-auto-approve")
 		acctest.Equal(t, err != nil, true)
 		output.Has("could not").Lacks("secret@x")
