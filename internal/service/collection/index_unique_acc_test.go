@@ -120,7 +120,8 @@ func TestUniqueOverADuplicateLeavesTheOldIndexWhole(t *testing.T) {
 		})
 		output, err := w.Write(sharded+Index("one", fields, change)).Try("apply", "-auto-approve")
 		acctest.Equal(t, err != nil, true)
-		output.Has("could not").Lacks("secret@x")
+		output.Has("Remove the duplicates first").Lacks("secret@x")
+		acctest.Equal(t, len(w.Writes()) > 0, true)
 		acctest.Equal(t, Tally(copiesOf(t, c, "one")), Tally(before))
 	}
 	w.Write(sharded + Index("one", fields)).Settled()
