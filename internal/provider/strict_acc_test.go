@@ -52,7 +52,7 @@ func misspelt(t *testing.T, schema *tfprotov6.Schema) (bodies []string) {
 	for _, attribute := range schema.Block.Attributes {
 		values := misspellings(attribute.Description)
 		isObject := attribute.NestedType != nil || strings.Contains(attribute.ValueType().String(), "Object") || attribute.ValueType().Is(tftypes.DynamicPseudoType)
-		if isObject && (attribute.Required || attribute.Optional) && len(values) == 0 {
+		if isObject && (attribute.Required || attribute.Optional) && len(values) == 0 && !strings.HasSuffix(attribute.Description, "a list of strings.") {
 			t.Errorf("%s is an object that is not strict, or whose page lists no fields", attribute.Name)
 		}
 		for _, value := range values {

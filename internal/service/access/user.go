@@ -110,6 +110,8 @@ func (m *userModel) Refresh(ctx context.Context, client *mongo.Client) (bool, er
 	return true, nil
 }
 
+var _ lifecycle.Drifter = (*userModel)(nil)
+
 func (m *userModel) DriftAttribute() (string, bool) {
 	return "password_revision", !m.PasswordWO.IsNull() || !m.PasswordEnv.IsNull()
 }

@@ -48,6 +48,10 @@ func (s *surveyor) sizes(ctx context.Context) (health.ByCollection[health.Holdin
 }
 
 func (s *surveyor) ownedSizes(ctx context.Context) (health.ByCollection[health.Holdings], error) {
+	// MongoDB 6.0 fails the stage until something is sharded.
+	if len(s.Sharded()) == 0 {
+		return nil, nil
+	}
 	type row struct {
 		NS     string
 		Shards []struct {

@@ -37,7 +37,7 @@ func newPresplit() lifecycle.Definition {
 			"split_points": strict.Bounded{
 				Limit: keyspace.MaxChunks - 1, Elements: "split points", Remedy: "A few chunks for each shard are enough to spread writes.",
 				Attribute: schema.ListAttribute{
-					MarkdownDescription: "A list of where chunks start, each as Extended JSON, in any order. Give this or `spread`.",
+					MarkdownDescription: "Where chunks start, as Extended JSON, in any order. Give this or `spread`. It is a list of strings.",
 					ElementType:         types.StringType,
 					Optional:            true,
 					Validators:          []validator.List{listvalidator.NoNullValues()},

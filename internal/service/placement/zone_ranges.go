@@ -157,6 +157,8 @@ func (m *zoneRangesModel) PlanApply(prior *zoneRangesModel) (mongo.Planner, erro
 	}, nil
 }
 
+var _ lifecycle.Drifter = (*zoneRangesModel)(nil)
+
 func (m *zoneRangesModel) DriftAttribute() (string, bool) {
 	return "complete", m.MoveDocuments.ValueBool()
 }

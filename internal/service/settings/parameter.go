@@ -162,12 +162,15 @@ func (m *parameterModel) PlanApply(prior *parameterModel) (mongo.Planner, error)
 	}), nil
 }
 
+var _ lifecycle.Drifter = (*parameterModel)(nil)
+
+func (m *parameterModel) DriftAttribute() (string, bool) {
+	return "original", slices.Contains([]string{onShards, onConfig}, m.On.ValueString())
+}
+
 // Drifted has the same apply reach the servers that a sibling brings.
-func (m *parameterModel) Drifted(context.Context, *mongo.Client) (string, error) {
-	if on := m.On.ValueString(); (on == onShards || on == onConfig) && m.Run.Brings(plan.ServersJoin) {
-		return "original", nil
-	}
-	return "", nil
+func (m *parameterModel) Drifted(context.Context, *mongo.Client) (bool, error) {
+	return m.Run.Brings(plan.ServersJoin), nil
 }
 
 // KeepPartial lets a destroy undo a create that reached only some of the servers.
