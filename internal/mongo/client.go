@@ -129,7 +129,12 @@ func (c *Client) greet(ctx context.Context, admin *mongo.Database) (err error) {
 	var build struct {
 		Version []int `bson:"versionArray"`
 	}
-	if err = admin.RunCommand(ctx, Command("hello"), anyMember).Decode(&c.server); err == nil {
+	err = admin.RunCommand(ctx, Command("hello"), anyMember).Decode(&c.server)
+	// A secondary can answer before the primary is found, and before it has a login that was just created.
+	if isFailedLogin(err) && c.options.ReplicaSet != nil && admin.RunCommand(ctx, Command("hello")).Decode(&c.server) == nil {
+		err = nil
+	}
+	if err == nil {
 		err = c.explainDenial(admin.RunCommand(ctx, Command("buildInfo"), anyMember).Decode(&build), nil, "admin", Command("buildInfo"))
 	}
 	if err != nil {

@@ -22,6 +22,10 @@ func TestFeatureCompatibility(t *testing.T) {
 		return c.Text(c.Set(c.Shards[1]).Admin(`{"getParameter":1,"featureCompatibilityVersion":1}`).Lookup("featureCompatibilityVersion"))
 	}
 
+	if c.Shards[0] == c.Config && earlier == "7.0" {
+		w.Write(config(earlier, from(present))).Fail("plan").Has("transitionToDedicatedConfigServer")
+		return
+	}
 	w.Write(config(earlier)).Fail("plan").Has(from(present))
 	w.Write(config("4.4", from(present))).Fail("plan").Has("cannot run at 4.4")
 	w.Apply(config(earlier, from(present))).Has("will change to " + earlier)

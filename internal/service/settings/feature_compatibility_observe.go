@@ -35,6 +35,10 @@ func observeCompatibility(ctx context.Context, c *mongo.Client) (now compatibili
 	if now.Binaries = (series{version.Major, version.Minor}); err != nil || now.Target != nil {
 		return now, err
 	}
+	topology, err := c.Topology(ctx)
+	if _, now.HasConfigShard = topology.Shard(catalog.ConfigServers); err != nil {
+		return now, err
+	}
 	// A live mongos pings every 30 seconds.
 	recently := mongo.Doc("$subtract", bson.A{"$$NOW", (90 * time.Second).Milliseconds()})
 	now.Routers, err = mongo.FindConfig[router](ctx, c, "mongos", mongo.Doc("$expr", mongo.Doc("$gt", bson.A{"$ping", recently})))

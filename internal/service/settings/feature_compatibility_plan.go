@@ -28,8 +28,9 @@ type compatibilityState struct {
 	Target *plan.Target
 	Stored compatibility
 	// Binaries is the release of what the URI leads to.
-	Binaries series
-	Routers  []router
+	Binaries       series
+	Routers        []router
+	HasConfigShard bool
 }
 
 type series struct{ major, minor int }
@@ -66,6 +67,8 @@ func planCompatibility(wanted, consent string, now compatibilityState) (p plan.P
 		return p, plan.Refuse("version", "The change to "+now.Stored.Target+" is unfinished", "Finish it first:\n\n  version     = %q\n  change_from = %q", now.Stored.Target, present)
 	case wanted != present && wanted != newest && present != newest:
 		return p, plan.Refuse("version", "There is no way from "+present+" straight to "+wanted, "Go to %s first.", newest)
+	case now.HasConfigShard && seriesOf(wanted).major < 8 && seriesOf(wanted).before(seriesOf(present)):
+		return p, plan.Refuse("version", "A cluster with a config shard cannot go back to "+wanted, "First empty that shard with transitionToDedicatedConfigServer.")
 	case wanted != present && consent != present:
 		return p, plan.Refuse("version", "The feature compatibility version is "+present+", not "+wanted,
 			"A change decides which releases can open the data, and may not be reversible. Write version = %q or, if the change is intended, add:\n\n  change_from = %[1]q", present)
