@@ -13,15 +13,17 @@ func (c *Cluster) shortenTimers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{
-		"balancerMigrationsThrottlingMs",
-		"reshardingMinimumOperationDurationMillis",
-		"reshardingDelayBeforeRemainingOperationTimeQueryMillis",
+	for name, value := range map[string]int{
+		"balancerMigrationsThrottlingMs":                         0,
+		"reshardingMinimumOperationDurationMillis":               0,
+		"reshardingDelayBeforeRemainingOperationTimeQueryMillis": 0,
+		// This one is longer: on a busy machine the server would give a reshard up after five seconds.
+		"reshardingCriticalSectionTimeoutMillis": 60_000,
 	} {
 		if parameters.Lookup(name).IsZero() {
 			continue
 		}
-		if err := admin.RunCommand(ctx, bson.D{{Key: "setParameter", Value: 1}, {Key: name, Value: 0}}).Err(); err != nil {
+		if err := admin.RunCommand(ctx, bson.D{{Key: "setParameter", Value: 1}, {Key: name, Value: value}}).Err(); err != nil {
 			return err
 		}
 	}
