@@ -55,3 +55,8 @@ func (c Contents) IndexNames(match func(Index) bool) (names []string) {
 func (c Contents) UnevenIndexes() []string {
 	return c.IndexNames(func(i Index) bool { return !c.IsUniform(i.Name) })
 }
+
+// HalfUniqueIndexes names those that refuse new duplicates and may hold old ones, which a reshard could not copy.
+func (c Contents) HalfUniqueIndexes() []string {
+	return c.IndexNames(func(i Index) bool { return i.PrepareUnique && c.HasDocuments() })
+}

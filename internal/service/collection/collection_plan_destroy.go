@@ -58,5 +58,5 @@ func unshardAtEnd(p *plan.Plan, to string, now catalog.CollectionState) error {
 		step.Hazards = placement.UnzoneHazards("on_destroy", "unsharded", placement.Zoned(now), now)
 	}
 	p.Then(step)
-	return checkEvenIndexes("on_destroy", now, nil)
+	return checkIndexesCopy("on_destroy", now, nil)
 }

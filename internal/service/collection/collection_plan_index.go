@@ -48,8 +48,13 @@ func serverCanIndex(key keyspace.Key, contents catalog.Contents) bool {
 	return !inTheWay
 }
 
-// checkEvenIndexes refuses to rewrite a collection whose shards differ in any index but that of its new key.
-func checkEvenIndexes(attribute string, now catalog.CollectionState, newKey keyspace.Key) error {
+// checkIndexesCopy refuses to rewrite a collection whose shards differ in any index but that of its new key,
+// or that has an index which its own documents may not fit.
+func checkIndexesCopy(attribute string, now catalog.CollectionState, newKey keyspace.Key) error {
+	if halfway := now.Contents.HalfUniqueIndexes(); len(halfway) > 0 {
+		return plan.Refuse(attribute, "An index of "+now.Namespace.String()+" is halfway to being unique",
+			"The copy would fail on any duplicate that %s still holds. First apply its mongoshard_index, with or without unique, or drop it.", wording.List(halfway))
+	}
 	underWay := now.Contents.Builds(func(i catalog.Index) bool { return i.Key.Equal(newKey) })
 	uneven := slices.DeleteFunc(now.Contents.UnevenIndexes(), func(name string) bool { return slices.ContainsFunc(underWay, catalog.Named(name)) })
 	if len(uneven) == 0 {

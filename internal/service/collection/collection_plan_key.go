@@ -61,7 +61,7 @@ func reshard(p *plan.Plan, wanted collectionSpec, now catalog.CollectionState) e
 			"A reshard replaces the collection's %s. Give the ranges on the new key in initial_zone_ranges, or write initial_zone_ranges = {} to let its documents go to any shard.",
 			wording.Count(len(now.Ranges), "zone range"))
 	}
-	if err := checkEvenIndexes("key", now, wanted.Key); err != nil {
+	if err := checkIndexesCopy("key", now, wanted.Key); err != nil {
 		return err
 	}
 	p.Needs(placement.MissingZones(now.Topology, "initial_zone_ranges", wanted.InitialRanges)...)

@@ -15,7 +15,7 @@ func checkDestination(p *plan.Plan, to string, now catalog.CollectionState) erro
 		return plan.Refuse("shard", to+" is draining", "It cannot take %s. Choose another in shard.", now.Namespace)
 	}
 	p.Needs(plan.MissingShards(now.Topology, "shard", to)...)
-	return checkEvenIndexes("shard", now, nil)
+	return checkIndexesCopy("shard", now, nil)
 }
 
 // moveCollection takes an unsharded collection to its shard.

@@ -68,6 +68,7 @@ func TestPlanCollection(t *testing.T) {
 		"reshard":                 {filled(a), specOf(b, fromA), "reshard db.c"},
 		"reshard, name taken":     {filled(a, indexOf("b_1", b, "sparse")), specOf(b, fromA), "build the index b_1_shard_key; reshard db.c"},
 		"reshard, uneven indexes": {lackingLast(filled(a, indexOf("i", ab))), specOf(b, fromA), "refused at key"},
+		"reshard, half unique":    {filled(a, indexOf("i", a, "prepared")), specOf(`{"a":"hashed"}`, fromA), "refused at key"},
 		"key forgotten":           {filled(a), specOf(""), "refused at key"},
 		"unshard":                 {filled(a), specOf("", fromA), "unshard db.c"},
 		"unshard, uneven indexes": {lackingLast(filled(a, indexOf("i", ab))), specOf("", fromA), "refused at shard"},

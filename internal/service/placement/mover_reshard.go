@@ -101,6 +101,9 @@ func checkReshard(ctx context.Context, client *mongo.Client, now *moverState, f 
 	if uneven := now.Contents.UnevenIndexes(); len(uneven) > 0 {
 		return refuse("Its shards differ in the indexes %s, and a reshard would keep one shard's.", wording.List(uneven))
 	}
+	if halfway := now.Contents.HalfUniqueIndexes(); len(halfway) > 0 {
+		return refuse("The copy would fail on any duplicate in %s, which is halfway to being unique.", wording.List(halfway))
+	}
 	free, err := client.FreeDisk(ctx)
 	if err != nil {
 		return err
