@@ -18,21 +18,27 @@ func (c *Client) ServerZone(ctx context.Context) (*time.Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, text := range slices.Backward(reply.Log) {
+	return zoneOfLog(reply.Log)
+}
+
+func zoneOfLog(lines []string) (*time.Location, error) {
+	for _, text := range slices.Backward(lines) {
 		var line struct {
 			T struct {
-				Date time.Time `json:"$date"`
+				Date string `json:"$date"`
 			}
 		}
 		// The server cuts long lines short.
 		if json.Unmarshal([]byte(text), &line) != nil {
 			continue
 		}
-		if strings.Contains(text, line.T.Date.Format("15:04:05.000")+`Z"`) {
+		if strings.HasSuffix(line.T.Date, "Z") {
 			return nil, errors.New("it logs in UTC (timeStampFormat), whatever its clock is")
 		}
-		_, offset := line.T.Date.Zone()
-		return time.FixedZone("", offset), nil
+		if logged, err := time.Parse(time.RFC3339, line.T.Date); err == nil {
+			_, offset := logged.Zone()
+			return time.FixedZone("", offset), nil
+		}
 	}
 	return nil, errors.New("its log has no line with a time")
 }
