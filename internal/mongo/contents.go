@@ -44,8 +44,9 @@ func Documents(ctx context.Context, c *Client, state *catalog.CollectionState) e
 		return nil
 	}
 	for _, shard := range shards {
-		state.Contents.Size.Documents += shard.Count
-		state.Contents.Size.Bytes += shard.Bytes
+		owned := shard.share()
+		state.Contents.Size.Documents += owned.Documents
+		state.Contents.Size.Bytes += owned.Bytes
 		state.Contents.Size.IndexBytes += shard.IndexBytes
 		state.Contents.Building = append(state.Contents.Building, shard.Building...)
 	}

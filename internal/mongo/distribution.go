@@ -53,8 +53,7 @@ func (c *Client) Distribution(ctx context.Context, namespace keyspace.Namespace)
 func sharesOf(now catalog.CollectionState, tallies []ChunkTally, stats []shardStats) []catalog.Share {
 	byShard := make(map[string]catalog.Share)
 	for _, shard := range stats {
-		share := catalog.Share{Documents: shard.Count - shard.Orphans, Orphans: shard.Orphans, Reclaimable: shard.FreeBytes}
-		share.Bytes = shard.Bytes - shard.Bytes/max(shard.Count, 1)*shard.Orphans
+		share := shard.share()
 		byShard[shard.Shard] = share
 	}
 	for _, tally := range tallies {

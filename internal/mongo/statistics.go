@@ -5,6 +5,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
 )
 
@@ -40,6 +41,12 @@ type shardStats struct {
 	IndexBytes int64    `bson:"indexBytes"`
 	FreeBytes  int64    `bson:"freeBytes"`
 	Building   []string `bson:"building"`
+}
+
+// share leaves out the orphans, which the server counts until it has deleted them.
+func (s shardStats) share() catalog.Share {
+	orphans := min(s.Orphans, s.Count)
+	return catalog.Share{Documents: s.Count - orphans, Bytes: s.Bytes - s.Bytes/max(s.Count, 1)*orphans, Orphans: s.Orphans, Reclaimable: s.FreeBytes}
 }
 
 // AggregateAdmin runs a pipeline whose first stage is about the whole cluster.

@@ -1,14 +1,12 @@
 package strict
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -46,11 +44,6 @@ func locate(name string, steps []any) string {
 	return name
 }
 
-// Decode fills in a model.
-func (s *Schema) Decode(ctx context.Context, value Value, model any) diag.Diagnostics {
-	return tfsdk.State{Schema: s.typed, Raw: tftypes.NewValue(s.typedType, map[string]tftypes.Value(value))}.Get(ctx, model)
-}
-
 // Null has every attribute null.
 func (s *Schema) Null() Value {
 	value := make(Value)
@@ -58,23 +51,6 @@ func (s *Schema) Null() Value {
 		value[name] = tftypes.NewValue(kind, nil)
 	}
 	return value
-}
-
-// Encode is a model as Terraform is to see it. Whatever means the same as in the
-// earlier plan, state or configuration keeps its form there, as Terraform demands.
-func (s *Schema) Encode(ctx context.Context, model any, earlier tftypes.Value, diags *diag.Diagnostics) tftypes.Value {
-	state := tfsdk.State{Schema: s.typed}
-	if diags.Append(state.Set(ctx, model)...); diags.HasError() {
-		return earlier
-	}
-	parts, _ := namedParts(state.Raw)
-	written, _ := namedParts(earlier)
-	for name := range parts {
-		if s.dynamic[name] {
-			parts[name] = respell(parts[name], written[name])
-		}
-	}
-	return tftypes.NewValue(s.publishedType, parts)
 }
 
 // With is a published value with some attributes replaced.

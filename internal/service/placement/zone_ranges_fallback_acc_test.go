@@ -39,7 +39,8 @@ func TestFallbackRanges(t *testing.T) {
 
 	// Deleting one line must not send a region's documents to another.
 	confirm := Consent(t, w.Write(config("", rest, acme)).Fail("plan").Has("left to a wider fallback range, and moved to the zone TESTDB-US"))
-	w.Apply(config(confirm, rest, acme))
+	// The copy that acme's move left behind is not counted.
+	w.Apply(config(confirm, rest, acme)).Has("the whole collection (5 documents")
 	acctest.Equal(t, c.Owned(Coll, `{}`), Counts{"shard0": 1, "shard2": 4})
 
 	w.Write(config("", rest, `other EU fallback = true`)).Fail("plan").Has(`"other" and "rest" overlap`)

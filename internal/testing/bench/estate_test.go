@@ -52,7 +52,8 @@ resource "mongoshard_chunk_size" "it" {
 	w, idle := distant(c, farAway).Write(config), c.WorkspaceFor(idleCLI(b)).Write(config)
 	w.Run("apply", "-auto-approve")
 	idle.Run("apply", "-auto-approve")
-	ratio("600 resources, 20 ms of latency: empty plan / an idle provider's", median(w.Settled), median(idle.Settled), "at most 1.25")
+	ours, own := medians(w.Settled, idle.Settled)
+	ratio("600 resources, 20 ms of latency: empty plan / an idle provider's", ours, own, "at most 1.25")
 	figure("its commands, for 200 collections", strconv.Itoa(commandsInPlan(w)), "about 200")
 }
 

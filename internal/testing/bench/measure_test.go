@@ -29,6 +29,17 @@ func median(work func()) time.Duration {
 	return times[1]
 }
 
+// medians times two jobs by turns, five times, so that a slow spell of the machine falls on both.
+func medians(first, second func()) (time.Duration, time.Duration) {
+	var firsts, seconds []time.Duration
+	for range 5 {
+		firsts, seconds = append(firsts, timed(first)), append(seconds, timed(second))
+	}
+	slices.Sort(firsts)
+	slices.Sort(seconds)
+	return firsts[2], seconds[2]
+}
+
 // ratio prints one timing as a multiple of another.
 func ratio(what string, numerator, denominator time.Duration, target string) {
 	figure(what, fmt.Sprintf("%.2f (%.2f s / %.2f s)", numerator.Seconds()/denominator.Seconds(), numerator.Seconds(), denominator.Seconds()), target)

@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
@@ -22,10 +23,27 @@ func shardOnN(c *acctest.Cluster, collection string) {
 	c.Admin(`{"shardCollection":"TESTDB.` + collection + `","key":{"n":1}}`)
 }
 
-func split(c *acctest.Cluster, collection string, chunks int) {
-	for n := 1; n < chunks; n++ {
+func splitAt(c *acctest.Cluster, collection string, from, before int) {
+	for n := from; n < before; n++ {
 		c.Admin(fmt.Sprintf(`{"split":"TESTDB.%s","middle":{"n":%d}}`, collection, n))
 	}
+}
+
+// moveThenSplit moves a third of the key space to each shard, then splits it in two lanes on each.
+func moveThenSplit(c *acctest.Cluster, collection string, chunks int) {
+	const lanes = 6
+	start := func(lane int) int { return lane * chunks / lanes }
+	for shard := 1; shard < 3; shard++ {
+		c.Admin(fmt.Sprintf(`{"moveRange":"TESTDB.%s","min":{"n":%d},"max":{"n":{"$maxKey":1}},"toShard":"shard%d"}`, collection, start(2*shard), shard))
+	}
+	for lane := 1; lane < lanes; lane += 2 {
+		splitAt(c, collection, start(lane), start(lane)+1)
+	}
+	var running sync.WaitGroup
+	for lane := range lanes {
+		running.Go(func() { splitAt(c, collection, start(lane)+1, start(lane+1)) })
+	}
+	running.Wait()
 }
 
 func BenchmarkPresplit(b *testing.B) {
@@ -44,7 +62,7 @@ func BenchmarkPresplit(b *testing.B) {
 		w := direct(c).Write(presplitConfig(layout.placement, chunks, layout.placement))
 		ours := timed(func() { w.Run("apply", "-auto-approve") })
 		loop := timed(func() {
-			split(c, byHand, chunks)
+			splitAt(c, byHand, 1, chunks)
 			for n := range chunks {
 				c.Admin(fmt.Sprintf(`{"moveChunk":"TESTDB.%s","find":{"n":%d},"to":"shard%d"}`, byHand, n, layout.shardOf(n)))
 			}
@@ -52,6 +70,13 @@ func BenchmarkPresplit(b *testing.B) {
 		acctest.Equal(b, len(c.Chunks("TESTDB."+layout.placement)), chunks)
 		ratio("500 chunks, "+layout.placement+": split each then move each / apply", loop, ours, layout.target)
 	}
+
+	// No command makes more than one split, so this is as fast as the server allows.
+	shardOnN(c, "ours")
+	shardOnN(c, "bare")
+	w := direct(c).Write(presplitConfig("ours", chunks, "contiguous"))
+	ratio("500 chunks, contiguous: apply / the same commands from a bare driver",
+		timed(func() { w.Run("apply", "-auto-approve") }), timed(func() { moveThenSplit(c, "bare", chunks) }), "")
 
 	for _, size := range []int{6, 5000} {
 		collection := "plan" + strconv.Itoa(size)
