@@ -15,7 +15,7 @@ unit:
 	go test ./... -tags unit -race -run '$(RUN)'
 
 test: tools
-	go test ./... -run '$(RUN)' -count 1 -parallel 4 -timeout 30m
+	go test ./... -vet off -run '$(RUN)' -count 1 -parallel 4 -timeout 30m
 
 test-matrix:
 	$(MAKE) test MONGODB_VERSION=6.0 TF_CLI=terraform TF_CLI_VERSION=1.5

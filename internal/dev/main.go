@@ -68,7 +68,7 @@ func install(ctx context.Context) error {
 		return err
 	}
 	mirror := filepath.Join(home, ".terraform.d", "plugins")
-	if err := sandbox.InstallProvider(ctx, mirror, "."); err != nil {
+	if err := sandbox.InstallProvider(ctx, mirror, ".", "terraform", "tofu"); err != nil {
 		return err
 	}
 	fmt.Printf("Installed mongoshard/mongoshard %s in %s\n", sandbox.Version, mirror)

@@ -25,7 +25,7 @@ func taggedFields(model any) iter.Seq2[string, reflect.Value] {
 	}
 }
 
-// Decode fills in a model.
+// Decode fills in a model, which is a struct with a field for each attribute that it needs.
 func (s *Schema) Decode(ctx context.Context, value Value, model any) (diags diag.Diagnostics) {
 	for name, field := range taggedFields(model) {
 		typed, err := s.Attribute(name).GetType().ValueFromTerraform(ctx, value[name])

@@ -23,7 +23,7 @@ var (
 )
 
 func newCluster() datasource.DataSource {
-	return &lifecycle.DataSource[types.Object, clusterModel]{
+	return &lifecycle.DataSource[struct{}, clusterModel]{
 		Name:        "cluster",
 		Fetch:       readCluster,
 		Description: "What a cluster holds, and what is wrong with it.",
@@ -152,7 +152,7 @@ type healthFinding struct {
 	Message  string          `tfsdk:"message"`
 }
 
-func readCluster(ctx context.Context, shared *lifecycle.Run, _ types.Object) (clusterModel, error) {
+func readCluster(ctx context.Context, shared *lifecycle.Run, _ struct{}) (clusterModel, error) {
 	client, err := shared.Connected()
 	if err != nil {
 		return clusterModel{}, err

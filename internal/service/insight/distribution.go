@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/attrs"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/keyspace"
@@ -14,7 +13,7 @@ import (
 )
 
 func newDistribution() datasource.DataSource {
-	return &lifecycle.DataSource[types.Object, distributionModel]{
+	return &lifecycle.DataSource[attrs.Namespaced, distributionModel]{
 		Name:        "distribution",
 		Fetch:       readDistribution,
 		Description: "How a sharded collection lies over the shards. It comes from the catalog and the shards' statistics, and scans no documents.",
@@ -54,8 +53,8 @@ type shareModel struct {
 	ReclaimableBytes int64  `tfsdk:"reclaimable_bytes"`
 }
 
-func readDistribution(ctx context.Context, shared *lifecycle.Run, config types.Object) (distributionModel, error) {
-	namespace, err := keyspace.ParseNamespace(attrs.FieldsOf(config).Text("namespace"))
+func readDistribution(ctx context.Context, shared *lifecycle.Run, config attrs.Namespaced) (distributionModel, error) {
+	namespace, err := keyspace.ParseNamespace(config.Namespace.ValueString())
 	if err != nil {
 		return distributionModel{}, plan.Invalid("namespace", err)
 	}

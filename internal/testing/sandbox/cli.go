@@ -17,10 +17,10 @@ const Version = "0.1.0"
 var DefaultHosts = map[string]string{"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"}
 
 // InstallProvider builds mainPackage as the provider into a filesystem mirror,
-// under the default host of each CLI.
-func InstallProvider(ctx context.Context, mirror, mainPackage string) error {
-	for _, host := range DefaultHosts {
-		binary := filepath.Join(mirror, host, "mongoshard", "mongoshard", Version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-mongoshard_v"+Version)
+// under the default host of each of the CLIs.
+func InstallProvider(ctx context.Context, mirror, mainPackage string, clis ...string) error {
+	for _, cli := range clis {
+		binary := filepath.Join(mirror, DefaultHosts[cli], "mongoshard", "mongoshard", Version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-mongoshard_v"+Version)
 		build := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", binary, mainPackage)
 		build.Dir = Root()
 		if output, err := build.CombinedOutput(); err != nil {
@@ -44,7 +44,7 @@ func NewCLI(ctx context.Context, dir, mainPackage string) (*CLI, error) {
 		return nil, err
 	}
 	mirror, settings := filepath.Join(dir, "mirror"), filepath.Join(dir, "cli.tfrc")
-	if err := InstallProvider(ctx, mirror, mainPackage); err != nil {
+	if err := InstallProvider(ctx, mirror, mainPackage, filepath.Base(path)); err != nil {
 		return nil, err
 	}
 	cli := &CLI{Path: path, Env: []string{
