@@ -22,9 +22,8 @@ const (
 	keySample  = 3000
 )
 
-// sizes asks for all sharded collections at once, unless that would need a shard that is down.
-func (s *surveyor) sizes(ctx context.Context) (health.ByCollection[health.Holdings], error) {
-	owned, ownedErr := unlessOutage(s, s.ownedSizes)(ctx)
+// allSizes adds to shardedSizes the collections that must be asked for one by one, which in an outage is all.
+func (s *surveyor) allSizes(ctx context.Context) (health.ByCollection[health.Holdings], error) {
 	rest := s.Unsharded()
 	for _, c := range s.Sharded() {
 		if s.outage != nil && s.isReachable(c.Namespace) {
@@ -40,14 +39,14 @@ func (s *surveyor) sizes(ctx context.Context) (health.ByCollection[health.Holdin
 		return held, err
 	})
 	for _, c := range s.Sharded() {
-		if held, known := owned[c.Namespace]; known {
+		if held, known := s.Sizes.Value[c.Namespace]; known {
 			sizes[c.Namespace] = held
 		}
 	}
-	return sizes, cmp.Or(ownedErr, err)
+	return sizes, cmp.Or(s.Sizes.Err, err)
 }
 
-func (s *surveyor) ownedSizes(ctx context.Context) (health.ByCollection[health.Holdings], error) {
+func (s *surveyor) shardedSizes(ctx context.Context) (health.ByCollection[health.Holdings], error) {
 	// MongoDB 6.0 fails the stage until something is sharded.
 	if len(s.Sharded()) == 0 {
 		return nil, nil

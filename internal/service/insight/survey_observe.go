@@ -57,8 +57,10 @@ func (s *surveyor) readShards(ctx context.Context) {
 		reading(ctx, &s.Inconsistencies, unlessOutage(s, s.inconsistencies)),
 		reading(ctx, &s.ShardIndexes, s.shardIndexes),
 		func() {
-			s.Indexes, s.IndexesErr = s.client.AllIndexes(ctx, s.reachableDatabases(), s.Sharded(), s.isReachable)
-			reading(ctx, &s.Sizes, s.sizes)()
+			mongo.FinishAll(reading(ctx, &s.Sizes, unlessOutage(s, s.shardedSizes)), func() {
+				s.Indexes, s.IndexesErr = s.client.AllIndexes(ctx, s.reachableDatabases(), s.Sharded(), s.isReachable)
+			})
+			reading(ctx, &s.Sizes, s.allSizes)()
 			mongo.FinishAll(reading(ctx, &s.Unzoned, s.unzoned), reading(ctx, &s.Keys, s.keys))
 		},
 	)
