@@ -77,7 +77,7 @@ func (o *Operation) preview(ctx context.Context, run *Run, config tfsdk.Config, 
 	case run.Client == nil || run.Pending() != Nothing:
 		warnUnreachable(diags, o.typeName())
 	default:
-		if p, err := work.Preview(ctx, run.Client); !Report(diags, "Cannot plan "+o.typeName(), err) {
+		if p, err := work.Preview(new(mongo.SharedReads).Join(ctx), run.Client); !Report(diags, "Cannot plan "+o.typeName(), err) {
 			run.warnOfMissing(p, diags)
 			warn(diags, p.Warnings())
 		}

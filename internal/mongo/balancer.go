@@ -15,7 +15,7 @@ import (
 type storedSettings map[string]bson.Raw
 
 func (c *Client) storedSettings(ctx context.Context) (storedSettings, error) {
-	documents, err := FindConfig[bson.Raw](ctx, c, "settings", nil)
+	documents, err := share(ctx, "settings", func(ctx context.Context) ([]bson.Raw, error) { return FindConfig[bson.Raw](ctx, c, "settings", nil) })
 	settings := make(storedSettings, len(documents))
 	for _, document := range documents {
 		id, _ := document.Lookup("_id").StringValueOK()

@@ -12,8 +12,8 @@ import (
 // fewLookUps is how many entries of a list are read one by one, before the whole list is cheaper.
 const fewLookUps = 3
 
-// SharedReads lets the refreshes of one run, or the parts of one data source, ask the cluster each thing once. Its answers
-// age, so nothing that decides on a write may use it.
+// SharedReads lets the refreshes of one run, or the parts of one data source or preview, ask the cluster each thing once.
+// Its answers age, so nothing that decides on a write may use it.
 type SharedReads struct {
 	reading singleflight.Group
 	answers sync.Map

@@ -4,6 +4,7 @@ package provider_test
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -94,4 +95,14 @@ func TestAnEmptyPlanSharesItsReads(t *testing.T) {
 	w.Run("apply", "-auto-approve").Has("6 added, 12 changed")
 	w.Settled()
 	acctest.Equal(t, len(c.Indexes("TESTDB.c1")), 3)
+}
+
+func TestAPreviewSharesItsReads(t *testing.T) {
+	c := Parallel(t)
+	c.Admin(`{"shardCollection":"TESTDB.c","key":{"a":1}}`)
+	w := c.Workspace().Write(Rebalance())
+	w.Run("plan").Has("nothing is")
+	requests, _ := w.Tap.Take()
+	ofSettings := slices.DeleteFunc(requests, func(r sandbox.Request) bool { return r.Name != "find" || r.Body.Lookup("find").StringValue() != "settings" })
+	acctest.Equal(t, len(ofSettings), 1)
 }
