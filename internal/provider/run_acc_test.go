@@ -103,6 +103,8 @@ func TestAPreviewSharesItsReads(t *testing.T) {
 	w := c.Workspace().Write(Rebalance())
 	w.Run("plan").Has("nothing is")
 	requests, _ := w.Tap.Take()
-	ofSettings := slices.DeleteFunc(requests, func(r sandbox.Request) bool { return r.Name != "find" || r.Body.Lookup("find").StringValue() != "settings" })
+	ofSettings := slices.DeleteFunc(requests, func(r sandbox.Request) bool {
+		return r.Name != "find" || r.Body.Lookup("find").StringValue() != "settings"
+	})
 	acctest.Equal(t, len(ofSettings), 1)
 }
