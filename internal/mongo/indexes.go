@@ -57,7 +57,10 @@ func IndexesByShard(ctx context.Context, c *Client, state *catalog.CollectionSta
 		Spec     IndexSpec
 	}
 	rows, err := share(ctx, "indexes of "+state.Namespace.String(), func(ctx context.Context) ([]row, error) {
-		return Aggregate[row](ctx, c, state.Namespace, Doc("$indexStats", struct{}{}), Doc("$sort", Doc("name", 1)))
+		rows, err := Aggregate[row](ctx, c, state.Namespace, Doc("$indexStats", struct{}{}))
+		// A $sort stage would make the read a tenth slower.
+		slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.Spec.Name, b.Spec.Name) })
+		return rows, err
 	})
 	byShard := make(map[string]catalog.ShardIndexes)
 	if err == nil && !slices.ContainsFunc(rows, func(r row) bool { return r.Spec.Name == "_id_" }) {
