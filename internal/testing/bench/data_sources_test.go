@@ -14,14 +14,19 @@ func BenchmarkClusterSource(b *testing.B) {
 	c := fresh(b)
 	w := direct(c).Write(`data "mongoshard_cluster" "it" {}`)
 	made := 0
-	planOver := func(collections int) time.Duration {
+	planOver := func(collections int) (first, later time.Duration) {
 		for ; made < collections; made++ {
 			shardOnN(c, fmt.Sprint("c", made))
 		}
-		return median(func() { w.Run("plan") })
+		// Or the checkpoint of the new collections would be timed with the plans.
+		c.Admin(`{"fsync":1}`)
+		plan := func() { w.Run("plan") }
+		return timed(plan), median(plan)
 	}
-	few := planOver(10)
-	ratio("mongoshard_cluster: 1,000 collections / 10", planOver(1000), few, "at most 5")
+	firstOfFew, few := planOver(10)
+	firstOfMany, many := planOver(1000)
+	ratio("mongoshard_cluster: 1,000 collections / 10", many, few, "at most 5")
+	ratio("mongoshard_cluster: the same, on the first read of new collections", firstOfMany, firstOfFew, "")
 	if c.AtLeast(7, 0) {
 		figure("mongoshard_cluster: of that, checkMetadataConsistency", median(func() { c.Run("TESTDB", `{"checkMetadataConsistency":1}`) }).Round(10*time.Millisecond).String(), "")
 	}
