@@ -70,7 +70,7 @@ func (c *Client) entryAmong(ctx context.Context, name string, servers []catalog.
 func (c *Client) enterOutsiders(ctx context.Context, found *catalog.FoundSet) (err error) {
 	found.Servers, err = InParallel(ctx, found.Servers, func(ctx context.Context, server catalog.Server) (catalog.Server, error) {
 		isOutside := found.Entry == nil || found.Set != nil && found.Set.IndexOf(server.Host) < 0
-		if !isOutside || server.Access != 0 || !server.AwaitsSet && server.SetName == "" {
+		if !isOutside || server.Access != 0 {
 			return server, nil
 		}
 		err := c.enter(ctx, &server)

@@ -91,6 +91,15 @@ func (c *Client) Hello(ctx context.Context, host string) (answer catalog.Candida
 	return answer
 }
 
+// Outsider is what can be learnt of a host that is to join a set.
+func (c *Client) Outsider(ctx context.Context, host string) (catalog.Server, error) {
+	return retryRead(ctx, func(ctx context.Context) (catalog.Server, error) {
+		server := catalog.Server{Host: host, Candidate: c.Hello(ctx, host)}
+		err := c.enter(ctx, &server)
+		return server, err
+	})
+}
+
 // dial fails at once on a closed port, where the driver would go on trying for seconds.
 func (c *Client) dial(ctx context.Context, host string) error {
 	if err := c.configure(); err != nil {
@@ -117,8 +126,11 @@ func (c *Client) waysInto(server catalog.Server) []catalog.Access {
 	return []catalog.Access{server.Login(), catalog.Keyfile, catalog.NoLogin}
 }
 
-// enter finds a way into a server that has answered hello, and reads what set it belongs to.
+// enter finds a way into a server whose hello shows --replSet, and reads what set it belongs to.
 func (c *Client) enter(ctx context.Context, server *catalog.Server) error {
+	if !server.AwaitsSet && server.SetName == "" {
+		return nil
+	}
 	for _, access := range c.waysInto(*server) {
 		reply, err := AskServer[configReply](ctx, c, server.Host, access, Command("replSetGetConfig"))
 		limited := access == catalog.NoLogin && HasCode(err, CodeUnauthorized)

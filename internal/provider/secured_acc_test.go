@@ -116,7 +116,7 @@ func shardingWorks(s Secured) string {
 		Member("added", spare.Host, `shard = "shard0"`, HiddenMember, "add = true"),
 	}, "")
 
-	w.Apply(config).Lacks(secrets(s)...).Lacks("Cannot check")
+	w.Apply(config).Lacks(secrets(s)...).Lacks("Cannot check").Has("The sync erases any collections on " + spare.Host)
 	acctest.Equal(t, s.Key(Coll), "{region:1,n:1}")
 	acctest.Equal(t, s.Ranges(Coll), []string{"{region:FR,n:MinKey} {region:FR,n:MaxKey} TESTDB-EU"})
 	acctest.Equal(t, s.Field("settings", "balancer", "attemptToBalanceJumboChunks"), "true")

@@ -58,7 +58,7 @@ func reconfigure(wanted memberSpec, now memberState) (plan.Plan, error) {
 		step := reconfig(target, "reconfigure "+goal.Host+" in "+set.Name, editedConfig(set, set.Version+1+int64(i), goal.Host, &settings))
 		if i == 0 && !isMember {
 			step = step.WithWarning(goal.ImportID()+" will copy all the data of "+set.Name,
-				"The initial sync loads the member that it copies from, and apply waits until it is done.")
+				"The initial sync loads the member that it copies from, and apply waits until it is done.%s", unseenData(now.Newcomer))
 		}
 		p.AfterReadBack(step)
 	}

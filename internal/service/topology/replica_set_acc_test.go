@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
@@ -104,18 +105,31 @@ func TestReplicaSetReplacesEveryMember(t *testing.T) {
 	fresh.Write(ReplicaSet("shard0", append(members, c.Config.Members[0].Host))).Fail("plan").Has("is already in a replica set")
 }
 
-func TestReplicaSetRefusesAnotherSetsData(t *testing.T) {
+func TestHostsWithOtherDataAreRefused(t *testing.T) {
 	t.Parallel()
 	s, twin := acctest.StartSet(t, 1), acctest.StartSet(t, 2)
 	own, w := s.Members[0].Host, s.Workspace()
 	primary, others := twin.Roles()
 	w.Apply(ReplicaSet("rs", []string{own}))
-	w.Write(ReplicaSet("rs", []string{own, primary.Host})).Fail("plan").Has(primary.Host + " holds the data of another replica set")
+	refused := func(host, says string) {
+		t.Helper()
+		w.Write(ReplicaSet("rs", []string{own, host})).Fail("plan").Has(host + says)
+		w.Write(ReplicaSet("rs", []string{own}) + Member("it", host, HiddenMember, "add = true")).Fail("plan").Has(host + says)
+	}
+	refused(primary.Host, " holds the data of another replica set")
+
+	used := s.Spare()
+	acctest.Must(t, used.AsStandalone(t.Context(), func() {
+		client := acctest.Connect(t, options.Client().ApplyURI(used.URI()+"&journal=true"))
+		_, err := client.Database("shop").Collection("orders").InsertOne(t.Context(), bson.D{})
+		acctest.Must(t, err)
+	}))
+	refused(used.Host, " holds data of its own")
 
 	shrunk := twin.Workspace()
 	shrunk.Apply(ReplicaSet("rs", HostsOf(twin.Members...)))
 	shrunk.Apply(ReplicaSet("rs", []string{primary.Host})).Has("Only one member of rs will be electable")
-	w.Write(ReplicaSet("rs", []string{own, others[0].Host})).Fail("plan").Has(others[0].Host + " holds the data of another replica set")
+	refused(others[0].Host, " holds the data of another replica set")
 
 	s.Members[0].Kill()
 	w.Write(ReplicaSet("rs", []string{s.Spare().Host})).Fail("plan").Has(own+" is unreachable", "nothing is initiated")

@@ -34,7 +34,7 @@ func planMembers(wanted setSpec, now setState) (p plan.Plan, _ *plan.Refusal) {
 		step := reconfig(target, change.Reason+" in "+wanted.Name, withFields(change.After.Document, plan.Field("version", version)))
 		if len(change.Joins) > 0 {
 			step = step.WithWarning("New members will copy all the data of "+wanted.Name,
-				"They are: %s. Each initial sync loads the member that it copies from, and apply waits until all are done.", wording.List(change.Joins))
+				"They are: %s. Each initial sync loads the member that it copies from, and apply waits until all are done.%s", wording.List(change.Joins), unseenData(now.Servers...))
 		}
 		p.AfterReadBack(step)
 	}

@@ -62,23 +62,13 @@ func initiator(wanted setSpec, now setState) (catalog.Server, *plan.Refusal) {
 	return able[max(0, slices.IndexFunc(able, func(s catalog.Server) bool { return s.Collections > 0 }))], nil
 }
 
-// checkServer refuses a host that cannot join the set, or would lose data if it did.
+// checkServer adds to checkNewcomer that a set's ordinary members are all started alike.
 func checkServer(set catalog.ReplicaSet, server catalog.Server, role catalog.ClusterRole) *plan.Refusal {
-	const remedy = "Choose another host or, if that data is of no use, empty its data directory and start it again."
-	if refusal := checkNewcomer(set, server.Host, server.Candidate); refusal != nil {
-		return refusal
-	}
-	switch held := server.Config; {
-	case held != nil && held.Settings.ID != set.Settings.ID || held == nil && server.SetName != "":
-		return plan.Refuse("members", server.Host+" holds the data of another replica set", "That set is named %s. %s", cmp.Or(server.SetName, cmp.Or(held, &set).Name), remedy)
-	case server.Collections > 0:
-		return plan.Refuse("members", server.Host+" holds data of its own", "Joining %s would erase its %s. %s", set.Name, wording.Count(server.Collections, "collection"), remedy)
-	case server.StartedFor != "" && server.StartedFor != set.Name:
-		return plan.Refuse("members", server.Host+" was started for another replica set", "It runs with --replSet %s. Start it with --replSet %s, or correct name.", server.StartedFor, set.Name)
-	case server.Role() != role:
+	refusal := checkNewcomer("members", set, server)
+	if refusal == nil && server.Role() != role {
 		return plan.Refuse("members", server.Host+" has another cluster role", "It runs %s, and the other members of %s run %s. Start them alike.", server.Role(), set.Name, role)
 	}
-	return nil
+	return refusal
 }
 
 // firstConfig has every member. The localhost exception cannot call an election, so

@@ -80,7 +80,7 @@ func TestReportingMemberAdded(t *testing.T) {
 	host := strings.Replace(spare.Host, "127.0.0.1", "localhost", 1)
 	s.KeepWriting()
 
-	w.Apply(Member("it", " "+strings.ToUpper(host), HiddenMember, "add = true", "votes = 1")).Has("will copy all the data of rs")
+	w.Apply(Member("it", " "+strings.ToUpper(host), HiddenMember, "add = true", "votes = 1")).Has("will copy all the data of rs").Lacks("erases")
 	acctest.Equal(t, s.Member(host), HiddenVoter)
 	acctest.Equal(t, s.State(host), "SECONDARY")
 

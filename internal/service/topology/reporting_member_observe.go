@@ -34,7 +34,9 @@ func observeMember(ctx context.Context, c *mongo.Client, goal memberGoal, join b
 		return state, err
 	}
 	if _, isMember := state.Set.Member(goal.Host); join && !isMember {
-		state.Candidate = c.Hello(ctx, goal.Host)
+		if state.Newcomer, err = c.Outsider(ctx, goal.Host); err != nil {
+			return state, err
+		}
 	}
 	if goal.Discoverable() && goal.Priority == 0 && !goal.Leaves {
 		state.OtherShards = shardsBesides(ctx, c, goal.Shard, state.Topology)

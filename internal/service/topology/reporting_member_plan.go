@@ -8,6 +8,7 @@ import (
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/catalog"
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/plan"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/wording"
 )
 
 // memberSpec is a reporting member as the configuration has it.
@@ -27,8 +28,8 @@ type memberState struct {
 	// Committed means that a majority holds the set's configuration.
 	Committed      bool
 	DefaultConcern DefaultWriteConcern
-	// Candidate is how the host answers, if it is about to be added.
-	Candidate catalog.Candidate
+	// Newcomer is the host, if it is about to be added.
+	Newcomer catalog.Server
 	// OtherShards are read when tags are about to steer reads through mongos.
 	OtherShards []catalog.ShardReplicas
 	// Siblings are the goals of the other resources that this run has planned so far, on any shard.
@@ -72,8 +73,11 @@ func planReportingMember(wanted memberSpec, seen *memberSpec, now memberState) (
 	creating := seen == nil
 	var refusal *plan.Refusal
 	switch {
+	case !isMember && !wanted.Add:
+		refusal = plan.Refuse("host", wanted.Host+" is not a member of "+now.Set.Name,
+			"The members are: %s. Write the host as the set has it or, to join a new one, set add = true.", wording.List(now.Set.Hosts()))
 	case !isMember:
-		refusal = checkCandidate(wanted, now)
+		refusal = checkNewcomer("host", *now.Set, now.Newcomer)
 	case member.Arbiter:
 		refusal = plan.Refuse("host", member.Host+" is an arbiter", "An arbiter holds no data to read. Choose a secondary, or join a new host with add = true.")
 	case member.Status.Down && creating && wanted.WasAdded():

@@ -107,8 +107,8 @@ func TestReportingMemberVerdicts(t *testing.T) {
 		"syncing":                    {joined, memberState{Set: withStatus(hiddenOf(), 1, catalog.MemberStatus{State: "STARTUP2"})}, "waits: DB1:27017 to become a secondary"},
 		"added but cut off":          {joined, memberState{Set: withStatus(hiddenOf(), 1, down)}, "needs: The primary cannot reach"},
 		"lagging before its vote":    {hide, memberState{Set: withStatus(hiddenOf(), 1, catalog.MemberStatus{State: catalog.StateSecondary, Lag: time.Hour})}, "waits: DB1:27017 to catch up"},
-		"horizons":                   {join, memberState{Set: setOf(t, "", `"horizons":{"out":"x:1"}`), Candidate: catalog.Candidate{AwaitsSet: true}}, "refused: rs uses split horizons"},
-		"fifty members":              {join, memberState{Set: setOf(t, "", append([]string{""}, slices.Repeat([]string{nonVoter}, 49)...)...), Candidate: catalog.Candidate{AwaitsSet: true}}, "refused: rs is full"},
+		"horizons":                   {join, memberState{Set: setOf(t, "", `"horizons":{"out":"x:1"}`), Newcomer: blank("new")}, "refused: rs uses split horizons"},
+		"fifty members":              {join, memberState{Set: setOf(t, "", append([]string{""}, slices.Repeat([]string{nonVoter}, 49)...)...), Newcomer: blank("new")}, "refused: rs is full"},
 		"only a lagging successor":   {depose, memberState{Set: withStatus(setOf(t, "", "", ""), 1, catalog.MemberStatus{State: catalog.StateSecondary, Lag: time.Hour})}, "refused: rs would have no member to elect"},
 		"sibling could win":          {depose, memberState{Set: three(), Siblings: []memberGoal{hiddenGoal("db1", 1)}}, "needs: DB1:27017 could still be elected"},
 		"only a delayed voter left":  {silence, memberState{Set: setOf(t, "", "", "", `"priority":0,"secondaryDelaySecs":9`)}, "refused: rs would have no healthy voting majority"},
@@ -159,7 +159,7 @@ func TestReportingMemberLeavesWhatThePlanDidNotShow(t *testing.T) {
 // the server's rules, and plans again until nothing is left.
 func converged(t *rapid.T, set *catalog.ReplicaSet, planner func(memberState) (plan.Plan, error)) *catalog.ReplicaSet {
 	for range 5 {
-		p, err := planner(memberState{Set: set, Committed: true, Candidate: catalog.Candidate{AwaitsSet: true}})
+		p, err := planner(memberState{Set: set, Committed: true, Newcomer: blank("new")})
 		if err != nil || p.Missing != nil || p.Waiting != "" {
 			t.Fatal(verdictOf(p, err))
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -111,6 +112,19 @@ func (p *Process) RestartAs(ctx context.Context, version string) (err error) {
 	if p.path, err = Tool(ctx, filepath.Base(p.path), version); err != nil {
 		return err
 	}
+	return p.Start(ctx)
+}
+
+// AsStandalone runs a mongod without its --replSet for the time of use, and then with it again.
+func (p *Process) AsStandalone(ctx context.Context, use func()) error {
+	p.Kill()
+	alone, at := *p, slices.Index(p.args, "--replSet")
+	alone.args = slices.Concat(p.args[:at], p.args[at+2:])
+	if err := alone.Start(ctx); err != nil {
+		return err
+	}
+	use()
+	alone.Kill()
 	return p.Start(ctx)
 }
 
