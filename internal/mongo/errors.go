@@ -36,29 +36,30 @@ var conflictCodes = []int{
 
 // transientCodes mean an election, a lost connection or stale routing, which soon pass.
 var transientCodes = []int{
-	6,     // HostUnreachable
-	7,     // HostNotFound
-	43,    // CursorNotFound
-	63,    // StaleShardVersion
-	64,    // WriteConcernFailed
-	89,    // NetworkTimeout
-	91,    // ShutdownInProgress
-	112,   // WriteConflict
-	133,   // FailedToSatisfyReadPreference
-	134,   // ReadConcernMajorityNotAvailableYet
-	150,   // StaleEpoch
-	175,   // QueryPlanKilled, when an index is dropped or, from 9.0, becomes multikey
-	189,   // PrimarySteppedDown
-	202,   // NetworkInterfaceExceededTimeLimit
-	249,   // StaleDbVersion
-	262,   // ExceededTimeLimit
-	9001,  // SocketException
-	10107, // NotWritablePrimary
-	11600, // InterruptedAtShutdown
-	11602, // InterruptedDueToReplStateChange
-	13388, // StaleConfig
-	13435, // NotPrimaryNoSecondaryOk
-	13436, // NotPrimaryOrSecondary
+	6,       // HostUnreachable
+	7,       // HostNotFound
+	43,      // CursorNotFound
+	63,      // StaleShardVersion
+	64,      // WriteConcernFailed
+	89,      // NetworkTimeout
+	91,      // ShutdownInProgress
+	112,     // WriteConflict
+	133,     // FailedToSatisfyReadPreference
+	134,     // ReadConcernMajorityNotAvailableYet
+	150,     // StaleEpoch
+	175,     // QueryPlanKilled, when an index is dropped or, from 9.0, becomes multikey
+	189,     // PrimarySteppedDown
+	202,     // NetworkInterfaceExceededTimeLimit
+	249,     // StaleDbVersion
+	262,     // ExceededTimeLimit
+	9001,    // SocketException
+	10107,   // NotWritablePrimary
+	11600,   // InterruptedAtShutdown
+	11602,   // InterruptedDueToReplStateChange
+	13388,   // StaleConfig
+	13435,   // NotPrimaryNoSecondaryOk
+	13436,   // NotPrimaryOrSecondary
+	7120202, // movePrimary has taken back a copy that an election cut short
 }
 
 // abortCodes are how a migration reports that its recipient gave up, as in an election.

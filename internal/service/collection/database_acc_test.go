@@ -3,12 +3,14 @@
 package collection_test
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/acctest"
 	. "github.com/mongoshard/terraform-provider-mongoshard/internal/testing/fixture"
+	"github.com/mongoshard/terraform-provider-mongoshard/internal/testing/sandbox"
 )
 
 func TestDatabaseLifecycle(t *testing.T) {
@@ -24,4 +26,28 @@ func TestDatabaseLifecycle(t *testing.T) {
 		resource.TestStep{Config: Database("shard0", `move_from = "shard1"`), ExpectError: Wrapped("would move")},
 		resource.TestStep{Config: Database("shard0", `move_from = "shard2"`), Check: on("shard0")},
 	)
+}
+
+func TestADatabaseMovesThroughAnElection(t *testing.T) {
+	t.Parallel()
+	c := acctest.Start(t, sandbox.Options{Shards: 2})
+	c.Admin(`{"enableSharding":"TESTDB","primaryShard":"shard0"}`)
+	c.Insert(Coll, 100, Order)
+	w := c.Workspace()
+	// shard0 holds its election first as the donor, then as the recipient.
+	for from, to := range []int{1, 0} {
+		donor, recipient := c.Shards[from], c.Set(c.Shards[to])
+		resume := recipient.FailPoint("movePrimaryFailPoint", `"alwaysOn"`)
+		var election sync.WaitGroup
+		election.Go(func() {
+			defer resume()
+			recipient.Admin(`{"waitForFailPoint":"movePrimaryFailPoint","timesEntered":1,"maxTimeMS":60000}`)
+			c.Set(c.Shards[0]).Admin(`{"replSetStepDown":1,"force":true}`)
+		})
+		t.Cleanup(election.Wait)
+		w.Apply(Database(recipient.Name, `move_from = "`+donor.Name+`"`))
+		election.Wait()
+		acctest.Equal(t, c.Field("databases", "TESTDB", "primary"), recipient.Name)
+		acctest.Equal(t, c.Held(Coll, `{}`), Counts{recipient.Name: 100})
+	}
 }
