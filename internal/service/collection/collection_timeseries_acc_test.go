@@ -35,19 +35,19 @@ func TestTimeSeriesInEveryResource(t *testing.T) {
 	}
 	w := c.Workspace()
 	w.Apply(config("minutes", `["j"]`))
-	acctest.Equal(t, c.Key(bucketsOf(c)), "{meta.site:1,control.min.t:1}")
-	acctest.Equal(t, c.Field("collections", bucketsOf(c), "maxChunkSizeBytes"), "4194304")
+	acctest.Equal(t, c.Key(c.Buckets(Coll)), "{meta.site:1,control.min.t:1}")
+	acctest.Equal(t, c.Field("collections", c.Buckets(Coll), "maxChunkSizeBytes"), "4194304")
 	acctest.Equal(t, c.Indexes(Coll)["recent"], "key:{m.sensor:1,t:-1}")
-	acctest.Equal(t, len(c.Find("config.tags", `{"ns":{"$regex":"^TESTDB\\.","$ne":"`+bucketsOf(c)+`"}}`, `{}`)), 0)
+	acctest.Equal(t, len(c.Find("config.tags", `{"ns":{"$regex":"^TESTDB\\.","$ne":"`+c.Buckets(Coll)+`"}}`, `{}`)), 0)
 	c.Insert(Coll, 30, reading)
-	acctest.Equal(t, len(c.Held(bucketsOf(c), `{}`)), 3)
+	acctest.Equal(t, len(c.Held(c.Buckets(Coll), `{}`)), 3)
 
 	w.Apply(config("hours", `["j", "p", "r"]`)).Has("cannot be lowered again", "leaves 3 ranges to the balancer")
-	acctest.Equal(t, c.Field("collections", bucketsOf(c), "timeseriesFields", "granularity"), "hours")
+	acctest.Equal(t, c.Field("collections", c.Buckets(Coll), "timeseriesFields", "granularity"), "hours")
 	w.Write(config("seconds", `["j"]`)).Fail("plan").Has("can only make it coarser")
 
 	w.Write(config("hours", `["j"]`)).Destroy()
-	acctest.Equal(t, c.Key(bucketsOf(c)), "")
+	acctest.Equal(t, c.Key(c.Buckets(Coll)), "")
 }
 
 func TestTimeSeriesTakesRangesMadeBeforeIt(t *testing.T) {
@@ -57,8 +57,8 @@ func TestTimeSeriesTakesRangesMadeBeforeIt(t *testing.T) {
 	w := c.Workspace()
 	w.Apply(zoned)
 	w.Apply(zoned + Collection(shardKey, series("hours")))
-	acctest.Equal(t, c.Ranges(bucketsOf(c)), []string{"{meta.site:a,meta.sensor:MinKey} {meta.site:a,meta.sensor:MaxKey} TESTDB-EU"})
-	acctest.Equal(t, len(c.Find("config.tags", `{"ns":{"$regex":"^TESTDB\\.","$ne":"`+bucketsOf(c)+`"}}`, `{}`)), 0)
+	acctest.Equal(t, c.Ranges(c.Buckets(Coll)), []string{"{meta.site:a,meta.sensor:MinKey} {meta.site:a,meta.sensor:MaxKey} TESTDB-EU"})
+	acctest.Equal(t, len(c.Find("config.tags", `{"ns":{"$regex":"^TESTDB\\.","$ne":"`+c.Buckets(Coll)+`"}}`, `{}`)), 0)
 }
 
 func TestTimeSeriesThatExistsIsShardedAndChangesKey(t *testing.T) {
@@ -70,7 +70,7 @@ func TestTimeSeriesThatExistsIsShardedAndChangesKey(t *testing.T) {
 	w.Write(Collection(Key("m.sensor"), NoZones)).Fail("plan").Has("It is a time series")
 	w.Apply(Collection(Key("m.sensor"), options, NoZones))
 	w.Apply(Collection(Key("m.sensor", "t"), options, "change_key_from = "+Key("m.sensor")))
-	acctest.Equal(t, c.Key(bucketsOf(c)), "{meta.sensor:1,control.min.t:1}")
+	acctest.Equal(t, c.Key(c.Buckets(Coll)), "{meta.sensor:1,control.min.t:1}")
 
 	resharded := Collection(Key("m.site", "m.sensor"), options, "change_key_from = "+Key("m.sensor", "t"))
 	if !c.AtLeast(8, 0) {
@@ -78,7 +78,7 @@ func TestTimeSeriesThatExistsIsShardedAndChangesKey(t *testing.T) {
 		return
 	}
 	w.Apply(resharded)
-	acctest.Equal(t, c.Key(bucketsOf(c)), "{meta.site:1,meta.sensor:1}")
+	acctest.Equal(t, c.Key(c.Buckets(Coll)), "{meta.site:1,meta.sensor:1}")
 	acctest.Equal(t, c.Count(Coll, `{}`), 60)
 }
 
@@ -88,12 +88,4 @@ func TestTimeSeriesRefusedAtValidate(t *testing.T) {
 		"time first":    Refused(Collection(Key("t", "m"), series("hours")), "only be the key's last field"),
 		"zoned by time": Refused(Collection(Key("m", "t"), series("hours"), `initial_zone_ranges = { x = { zone = "z", min = jsonencode({ m = 1, t = { "$date" = "2026-01-01T00:00:00Z" } }) } }`), "cannot be zoned by time"),
 	})
-}
-
-// bucketsOf is where the sharding catalog has the time series, which is its own name where it is one namespace.
-func bucketsOf(c *acctest.Cluster) string {
-	if c.Key(Coll) != "" {
-		return Coll
-	}
-	return "TESTDB.system.buckets.c"
 }

@@ -147,11 +147,13 @@ func TestRebalanceOfHashedKeysAndTimeSeries(t *testing.T) {
 	c.Insert(Coll, 900, Numbered)
 	c.Run("TESTDB", `{"createIndexes":"c","indexes":[{"key":{"a":"hashed"},"name":"a"}]}`)
 	c.Admin(`{"shardCollection":"TESTDB.c","key":{"a":"hashed"}}`, `{"configureCollectionBalancing":"TESTDB.c","chunkSize":1}`,
-		`{"shardCollection":"TESTDB.series","key":{"m":1},"timeseries":{"timeField":"t","metaField":"m"}}`, `{"configureCollectionBalancing":"TESTDB.system.buckets.series","chunkSize":1}`)
+		`{"shardCollection":"TESTDB.series","key":{"m":1},"timeseries":{"timeField":"t","metaField":"m"}}`)
+	buckets := c.Buckets("TESTDB.series")
+	c.Admin(`{"configureCollectionBalancing":"` + buckets + `","chunkSize":1}`)
 	c.Insert("TESTDB.series", 300, func(i int) bson.D { return Padded(bson.E{Key: "m", Value: i}, bson.E{Key: "t", Value: time.Now()}) })
 	c.Workspace().Apply(Block("rebalance"))
 	IsEven(t, c, 3)
-	acctest.Equal(t, len(c.Held("TESTDB.system.buckets.series", `{}`)), 3)
+	acctest.Equal(t, len(c.Held(buckets, `{}`)), 3)
 }
 
 func TestRebalanceByResharding(t *testing.T) {

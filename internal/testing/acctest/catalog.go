@@ -49,6 +49,15 @@ func (c *Cluster) Key(namespace string) string {
 	return c.Field("collections", namespace, "key")
 }
 
+// Buckets is where the sharding catalog has a time series, which from MongoDB 9.0 is its own name.
+func (c *Cluster) Buckets(namespace string) string {
+	c.t.Helper()
+	if c.Key(namespace) != "" {
+		return namespace
+	}
+	return strings.Replace(namespace, ".", ".system.buckets.", 1)
+}
+
 // Zones maps the test's own zone labels, those with TESTDB in them, to their shards.
 func (c *Cluster) Zones() map[string][]string {
 	c.t.Helper()
