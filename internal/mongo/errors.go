@@ -14,8 +14,10 @@ import (
 
 // Error codes of the server.
 const (
+	codeBadValue          = 2
 	CodeUnauthorized      = 13
 	CodeNamespaceNotFound = 26
+	codeNamespaceExists   = 48
 	CodeNoPrimary         = 133
 	codeReshardInProgress = 338
 	CodeNoDefaultsOnShard = 51301
@@ -91,12 +93,20 @@ func IsTransient(err error) bool {
 	// One operation's lost connection also fails those that only waited for the pool.
 	var cleared driver.RetryablePoolError
 	return noServer || errors.As(err, &cleared) && cleared.Retryable() || mongo.IsNetworkError(err) ||
-		HasCode(err, transientCodes...) || isAbortedMove(err) || errors.Is(err, errStaleRefusal)
+		HasCode(err, transientCodes...) || isAbortedMove(err) || isStaleChunk(err) || errors.Is(err, errStaleRefusal)
 }
 
 func isAbortedMove(err error) bool {
 	failed, ok := errors.AsType[*stepError](err)
 	return ok && failed.step.Name() == "moveRange" && HasCode(err, abortCodes...)
+}
+
+// staleChunk is how 7.0+ and 6.0 word a split or a merge whose chunk was changed meanwhile. It has no code of its own.
+var staleChunk = regexp.MustCompile(`Could not meet precondition|chunk operation commit failed`)
+
+func isStaleChunk(err error) bool {
+	server, answered := errors.AsType[mongo.ServerError](err)
+	return answered && server.HasErrorCode(codeBadValue) && staleChunk.MatchString(server.Error())
 }
 
 // IsTimeout reports whether a deadline passed, in the driver or on the server.

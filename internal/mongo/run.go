@@ -33,15 +33,23 @@ type stepError struct {
 	err  error
 }
 
+// leftoverCopy is left to the user: the provider cannot tell whether that copy has documents found nowhere else.
+const leftoverCopy = "\n\nThe receiving shard has a copy that mongos does not use, as after a move that an election cut short on MongoDB 6.0. " +
+	"Connect to that shard itself, not to mongos, drop the copy once you know that it is not needed, and apply again."
+
 var quotedDocuments = regexp.MustCompile(`(?s)\{.*\}`)
 
 func (e *stepError) Error() string {
 	text := e.err.Error()
-	// The server's message may repeat what the command had.
-	if server, answered := errors.AsType[mongo.ServerError](e.err); answered && len(e.step.Secrets) > 0 {
+	// The server's message may repeat what the command had, or quote the bounds of the chunks around.
+	quotesValues := len(e.step.Secrets) > 0 || slices.Contains([]string{"split", "mergeChunks", "moveRange"}, e.step.Name())
+	if server, answered := errors.AsType[mongo.ServerError](e.err); answered && quotesValues {
 		text = strings.Replace(text, server.Error(), quotedDocuments.ReplaceAllString(server.Error(), "(left out)"), 1)
 	}
 	text = withoutValues(errors.New(text))
+	if e.step.Name() == "movePrimary" && HasCode(e.err, codeNamespaceExists) {
+		text += leftoverCopy
+	}
 	return fmt.Sprintf("could not %s: %s\n\nCommand: %s", e.step.Reason, text, e.step)
 }
 

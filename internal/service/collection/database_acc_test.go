@@ -50,4 +50,11 @@ func TestADatabaseMovesThroughAnElection(t *testing.T) {
 		acctest.Equal(t, c.Field("databases", "TESTDB", "primary"), recipient.Name)
 		acctest.Equal(t, c.Held(Coll, `{}`), Counts{recipient.Name: 100})
 	}
+
+	// MongoDB 6.0 may fail to take its copy back.
+	_, err := c.Shards[1].Client.Database(c.DB).Collection("c").InsertOne(t.Context(), Order(0))
+	acctest.Must(t, err)
+	output, _ := w.Write(Database("shard1", `move_from = "shard0"`)).Try("apply", "-auto-approve")
+	output.Has("Connect to that shard itself")
+	acctest.Equal(t, c.Held(Coll, `{}`), Counts{"shard0": 100, "shard1": 1})
 }

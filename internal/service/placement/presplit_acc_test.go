@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -266,4 +267,30 @@ func TestPresplitRefusedAtValidate(t *testing.T) {
 		"too few values":   Refused(on("a", `spread = { chunks = 6, over = "range", min = jsonencode({ a = 0 }), max = jsonencode({ a = 5 }) }`), "fewer than 6 values"),
 		"past the limit":   Refused(on("a:hashed", `spread = { chunks = 10001, over = "hash" }`), "between 1 and 10000"),
 	})
+}
+
+// The balancer splits chunks too, and so may a command whose answer was lost in an election.
+func TestPresplitRacesAnotherSplitter(t *testing.T) {
+	c := Parallel(t)
+	w := c.Workspace()
+	w.Apply(Collection(Key("a")))
+	var rivals sync.WaitGroup
+	w.Tap.SetGate(func(r sandbox.Request) bool {
+		if r.Name == "split" {
+			// Either may lose.
+			rivals.Go(func() {
+				_, _ = c.Try("admin", fmt.Sprintf(`{"split":"TESTDB.c","middle":{"a":%d}}`, r.Body.Lookup("middle", "a").AsInt64()+50))
+			})
+		}
+		return true
+	})
+	w.Env = append(w.Env, "TF_LOG_PROVIDER=INFO")
+	// A bound that the configuration does not have may be a value of the user's documents.
+	w.Write(overNumbers(12, `placement = "none"`)).Run("apply", "-auto-approve").Lacks("range [{")
+	rivals.Wait()
+	chunks := strings.Join(c.Chunks(Coll), " ")
+	for a := 100; a < 1200; a += 100 {
+		acctest.Equal(t, strings.Contains(chunks, fmt.Sprintf("{a:%d}", a)), true)
+	}
+	w.Settled()
 }
