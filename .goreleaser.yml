@@ -29,8 +29,9 @@ signs:
 release:
   extra_files: *manifest
 
+# A clone with no tag is at 0.0.0, which neither CLI installs. Nor do they pick a version with a suffix.
 snapshot:
-  version_template: "{{ .Version }}"
+  version_template: "{{ incpatch .Version }}"
 
 changelog:
   disable: true
