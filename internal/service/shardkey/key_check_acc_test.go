@@ -124,7 +124,8 @@ func TestKeyCheckOfATimeSeries(t *testing.T) {
 	w.Write(Collection(Key("t"), series, NoZones)).Fail("plan").Has("monotonic", "key = "+Key("m.b"))
 	w.Write(Collection(Key("m.a"), series, NoZones)).Fail("plan").Has("m.a has too few values (4 distinct values in 600")
 	w.Apply(Collection(Key("m.b", "t"), series, NoZones))
-	acctest.Equal(t, c.Key(c.Buckets(Coll)), "{meta.b:1,control.min.t:1}")
+	// From 9.0 the catalog has a time series under its own name.
+	acctest.Equal(t, c.Key("TESTDB.system.buckets.c")+c.Key(Coll), "{meta.b:1,control.min.t:1}")
 }
 
 // loadedInTurn has 400 tenants one after another, and a value that fills only the middle 30%.
